@@ -1,0 +1,1 @@
+"""Covariate shift: importance ratios, weighted learners and importance-weighted validation."""
