@@ -1,0 +1,1 @@
+"""Data sets: one module per source, and the acquisition of their files."""

@@ -1,0 +1,84 @@
+"""What a source downloads: files and folder trees, each pinned by a checksum."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+# Left by file managers and editors, in archives and in folders that someone has opened.
+_LITTER = (".*", "*~", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class File:
+    """One file.
+
+    Attributes
+    ----------
+    name : str
+        Its path within the source's folder.
+    sha256 : str
+        The checksum of its bytes.
+    urls : tuple of str
+        Addresses, in the order to try them.
+    """
+
+    name: str
+    sha256: str
+    urls: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Many files that are published in a ZIP archive, at any depth within it.
+
+    The checksum is that of the files, so archives that differ in compression, in the name of the
+    top folder or in what else they hold are all accepted.
+
+    Attributes
+    ----------
+    patterns : tuple of str
+        Globs, all of one depth, for the files' paths within the source's folder.
+    sha256 : str
+        The `tree_checksum` of the files.
+    urls : tuple of str
+        Addresses of archives, in the order to try them.
+    skip : tuple of str
+        Globs for files that match `patterns` but do not belong to the tree.
+    """
+
+    patterns: tuple[str, ...]
+    sha256: str
+    urls: tuple[str, ...]
+    skip: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """How messages refer to the tree."""
+        return ", ".join(self.patterns)
+
+    def holds(self, path: str) -> bool:
+        """Tell whether `path` ends in the path of one of the tree's files."""
+        matches = PurePosixPath(path).match
+        return any(map(matches, self.patterns)) and not any(map(matches, self.skip + _LITTER))
+
+    def files(self, folder: Path) -> list[str]:
+        """List the tree's files in `folder`, as sorted relative paths."""
+        found = (path for pattern in self.patterns for path in folder.glob(pattern))
+        names = (path.relative_to(folder).as_posix() for path in found if path.is_file())
+        return sorted(filter(self.holds, names))
+
+
+Download = File | Tree
+
+
+def tree_checksum(names: Iterable[str], read: Callable[[str], bytes]) -> str:
+    """Return the SHA-256 of what ``sha256sum`` prints for the files ``./<name>``, sorted."""
+    lines = (f"{hashlib.sha256(read(name)).hexdigest()}  ./{name}\n" for name in sorted(names))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def fingerprint(downloads: Iterable[Download]) -> str:
+    """Identify the contents of `downloads`, whatever their addresses and their readers."""
+    listing = sorted(f"{download.sha256}  {download.name}\n" for download in downloads)
+    return hashlib.sha256("".join(listing).encode()).hexdigest()
