@@ -1,0 +1,1 @@
+"""Tables, statistics, figures and the HTML page, made from result rows alone."""

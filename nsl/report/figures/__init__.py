@@ -1,0 +1,1 @@
+"""One module for each figure that a study can name; its ``draw(results)`` yields the plots."""

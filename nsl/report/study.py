@@ -1,0 +1,138 @@
+"""What a report is made from: a study's description and its result rows."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from nsl._typing import Array
+from nsl.errors import InputError
+from nsl.report.spreadsheet import read_csv
+
+#: The version of a result folder's layout, kept in study.json.
+FORMAT = 1
+#: The one method that may see test labels.
+ORACLE = "oracle"
+PARAMETER_PREFIX = "param_"
+_TEXT_COLUMNS = ("setting", "method", "on_edge")
+
+
+class StudyInfo(BaseModel):
+    """Everything that a report says about a study beyond its result rows.
+
+    Attributes
+    ----------
+    name, title : str
+        The study's key, under which published figures are looked up, and its heading.
+    baseline : str
+        The method that the others are compared with.
+    measure : {"error_percent", "mean_squared_error"}
+        The unit of the ``error`` column.
+    notes : list of str
+        Paragraphs of plain text.
+    labels : dict
+        Names for readers, by method.
+    grids : dict
+        Values tried, by setting, method and parameter.
+    skipped : dict
+        Reasons, by method that did not run.
+    data, code : dict
+        Versions, by data set and by package.
+    figures : list of str
+        Modules of `nsl.report.figures` to draw besides the intervals.
+    average : bool
+        Whether to average over settings, pairing methods by setting.
+    test_to_train : float, optional
+        Test rows per training row, where trials are folds of one table and so overlap.
+    candidates : list of str, optional
+        Methods that may be recommended. Given, they switch on ranking and the verdict.
+    external : dict
+        Scores on an external cohort, by method and column.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    title: str
+    baseline: str
+    measure: Literal["error_percent", "mean_squared_error"] = "error_percent"
+    notes: list[str] = []
+    labels: dict[str, str] = {}
+    grids: dict[str, dict[str, dict[str, list[Any]]]] = {}
+    skipped: dict[str, str] = {}
+    data: dict[str, str] = {}
+    code: dict[str, str] = {}
+    figures: list[str] = []
+    average: bool = False
+    test_to_train: float | None = None
+    candidates: list[str] | None = None
+    external: dict[str, dict[str, float | None]] = {}
+
+    def label(self, method: str) -> str:
+        """Return the method's name for readers."""
+        return self.labels.get(method, method)
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    """A study's description, its rows, and what its figures need.
+
+    Attributes
+    ----------
+    info : StudyInfo
+        The description.
+    rows : DataFrame
+        One row for each ``setting``, ``method`` and ``trial``, with its ``error``, the chosen
+        parameters as ``param_<name>``, and any further numbers.
+    arrays : mapping
+        Arrays of the first trial by (setting, method), then by name; the method is "" for
+        those of the trial itself.
+    captions : mapping
+        Captions by file name, for a study whose figures are already drawn.
+    """
+
+    info: StudyInfo
+    rows: pd.DataFrame
+    arrays: Mapping[tuple[str, str], Mapping[str, Array]] = field(default_factory=dict)
+    captions: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> list[str]:
+        """The settings, in order of appearance."""
+        return list(self.rows["setting"].unique())
+
+    @property
+    def methods(self) -> list[str]:
+        """The methods, in order of appearance."""
+        return list(self.rows["method"].unique())
+
+    @property
+    def extras(self) -> list[str]:
+        """The columns of numbers that are reported besides the error."""
+        return [
+            column
+            for column in self.rows.select_dtypes("number").dropna(axis=1, how="all")
+            if column not in ("trial", "error") and not column.startswith(PARAMETER_PREFIX)
+        ]
+
+
+def describe(results: StudyResults) -> dict[str, Any]:
+    """Return the contents of study.json."""
+    info = results.info.model_dump(mode="json")
+    return {"format": FORMAT, "study": info, "figures": dict(results.captions)}
+
+
+def read_study(folder: Path) -> StudyResults:
+    """Open a folder that `nsl.report.publish.write_study` filled."""
+    try:
+        stored = json.loads((folder / "study.json").read_text(encoding="utf-8"))
+        rows = read_csv(folder / "trials.csv", _TEXT_COLUMNS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder} holds no finished study ({error}). Run it again.") from None
+    if stored["format"] > FORMAT:
+        raise InputError(f"{folder} was written by a later release of nsl. Upgrade nsl to open it.")
+    return StudyResults(StudyInfo(**stored["study"]), rows, captions=stored["figures"])

@@ -1,0 +1,247 @@
+"""A study's tables, in a form that Markdown, the terminal and the page all render."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from nsl.report.parameters import Choice, choices
+from nsl.report.published import Published, published_figures
+from nsl.report.statistics import AVERAGE, Estimate, Summary, main_summaries, summarise
+from nsl.report.study import ORACLE, StudyResults
+from nsl.report.units import Unit, significant
+
+#: Further measures of accuracy, which stand beside the error: heading and decimals by column.
+_SCORES = {
+    "balanced_error": ("Balanced error (%)", 1),
+    "auc": ("AUC", 3),
+    "sensitivity": ("Sensitivity (%)", 1),
+    "specificity": ("Specificity (%)", 1),
+}
+_HEADINGS = {"kl": "KL divergence", "effective_size": "Effective sample size"}
+
+Tone = Literal["", "lowest", "better", "worse", "edge"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A value, a quieter `detail` after it, and a difference to draw where there is room."""
+
+    text: str = ""
+    detail: str = ""
+    tone: Tone = ""
+    drawn: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells, of which the first `name_columns` hold names and the rest figures."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[Cell]]
+    name_columns: int = 1
+
+    @classmethod
+    def from_records(
+        cls, title: str, records: list[dict[str, Cell]], name_columns: int = 1
+    ) -> "Table":
+        """Lay out cells given by heading, leaving out columns that are empty throughout."""
+        headings = list(dict.fromkeys(heading for record in records for heading in record))
+        headings = [h for h in headings if any(r.get(h, Cell()) != Cell() for r in records)]
+        rows = [[record.get(heading, Cell()) for heading in headings] for record in records]
+        return cls(title, headings, rows, name_columns)
+
+
+def result_tables(results: StudyResults) -> list[Table]:
+    """Return the comparison in each setting, then whichever further tables the study has."""
+    summaries = main_summaries(results)
+    tables = [_comparison(results, setting, methods) for setting, methods in summaries.items()]
+    further = [_by_setting(results), _beside_gain(results, summaries), _external(results)]
+    return tables + [table for table in further if table.rows]
+
+
+def parameter_table(results: StudyResults) -> Table:
+    """Return each method's commonest parameters, flagged where trials chose a grid's edge."""
+    records: dict[tuple[str, str], dict[str, Cell]] = {}
+    for choice in choices(results):
+        key = choice.setting, choice.method
+        record = records.setdefault(key, _names(results, *key))
+        record[choice.parameter] = _choice_cell(choice)
+    return Table.from_records("", list(records.values()), len(_names(results, "", "")))
+
+
+def footnotes(results: StudyResults) -> list[str]:
+    """Say how to read the study's tables, and where its published figures come from."""
+    info = results.info
+    unit = "setting" if info.average else "fold" if info.test_to_train else "trial"
+    correction = ", widened because the folds overlap" if info.test_to_train else ""
+    notes = [
+        f"Errors are means ± standard deviations over {unit}s. A difference is a method's error "
+        f"minus that of {info.label(info.baseline)} in the same {unit}, so below zero is better; "
+        f"its 95% interval is in brackets{correction}."
+    ]
+    if ORACLE in results.methods:
+        notes.append("The oracle chooses with test labels: it is a bound, not a usable method.")
+    if info.candidates is not None:
+        others = [m for m in results.methods if m not in (*info.candidates, info.baseline, ORACLE)]
+        if others:
+            notes.append(f"For comparison only: {', '.join(map(info.label, others))}.")
+    sources: dict[str, list[str]] = {}
+    ran = set(zip(results.rows["setting"], results.rows["method"], strict=True))
+    for key, figure in published_figures(info.name).items():
+        if key in ran:
+            sources.setdefault(figure.source, []).append(info.label(key[1]))
+    for source, methods in sources.items():
+        scope = f" for {'; '.join(dict.fromkeys(methods))}" if len(sources) > 1 else ""
+        notes.append(f"Published{scope}: {source}.")
+    return notes
+
+
+def difference_cell(difference: Estimate | None, unit: Unit) -> Cell:
+    """Write a paired difference with its interval, toned if that leaves out zero."""
+    if difference is None:
+        return Cell()
+    if difference.trials < 2:
+        return Cell(unit.signed(difference.mean), drawn=difference)
+    interval = f"[{unit.signed(difference.low)}, {unit.signed(difference.high)}]"
+    tone: Tone = "better" if difference.high < 0 else "worse" if difference.low > 0 else ""
+    return Cell(unit.signed(difference.mean), interval, tone, difference)
+
+
+def _comparison(results: StudyResults, setting: str, summaries: list[Summary]) -> Table:
+    info, unit = results.info, Unit(results)
+    published = published_figures(info.name)
+    is_ranked = info.candidates is not None
+    if is_ranked:
+        summaries = sorted(summaries, key=lambda summary: summary.error.mean)
+    records = []
+    for summary in summaries:
+        rank = 1 + sum(other.error.mean < summary.error.mean - 1e-12 for other in summaries)
+        is_baseline = summary.method == info.baseline
+        records.append(
+            ({"Rank": Cell(str(rank))} if is_ranked else {})
+            | {
+                "Method": Cell(info.label(summary.method)),
+                unit.heading: _error_cell(summary, summaries, unit),
+                "Published": _published_cell(published.get((setting, summary.method))),
+                "Difference": (
+                    Cell(detail="baseline")
+                    if is_baseline
+                    else difference_cell(summary.difference, unit)
+                ),
+            }
+            | _score_cells(summary.extras)
+        )
+    count = max(summary.error.trials for summary in summaries)
+    if info.average:
+        title = f"Average over {_counted(count, 'setting')}"
+    elif info.test_to_train:
+        title = f"Cross-validation, {_counted(count, 'test fold')}"
+    else:
+        title = f"{setting}, {_counted(count, 'trial')}"
+    return Table.from_records(title, records, name_columns=1 + is_ranked)
+
+
+def _by_setting(results: StudyResults) -> Table:
+    """Tabulate averaged settings one to a row, with the extras that describe a whole setting."""
+    records = []
+    if results.info.average:
+        unit, extras = Unit(results), _setting_extras(results)
+        for setting, summaries in summarise(results).items():
+            values = {name: value for s in summaries for name, value in s.extras.items()}
+            errors = {
+                results.info.label(s.method): Cell(
+                    unit.plain(s.error.mean), "", _tone(s, summaries)
+                )
+                for s in summaries
+            }
+            if setting != AVERAGE:
+                records.append({"Setting": Cell(setting)} | _extra_cells(values, extras) | errors)
+    return Table.from_records(f"{Unit(results).heading} by setting", records)
+
+
+def _beside_gain(results: StudyResults, summaries: Mapping[str, list[Summary]]) -> Table:
+    """Tabulate diagnostic figures beside the difference that they might predict."""
+    unit, shown = Unit(results), (*_SCORES, *_setting_extras(results))
+    extras = [name for name in results.extras if name not in shown]
+    records = [
+        _names(results, setting, summary.method)
+        | {"Difference": _without_drawing(difference_cell(summary.difference, unit))}
+        | _extra_cells(summary.extras, extras)
+        for setting, methods in summaries.items()
+        for summary in methods
+        if summary.extras.keys() & extras
+    ]
+    name_columns = len(_names(results, "", ""))
+    return Table.from_records("Diagnostics beside the difference", records, name_columns)
+
+
+def _external(results: StudyResults) -> Table:
+    unit, records = Unit(results), []
+    for method, scores in results.info.external.items():
+        known = {name: v for name, v in scores.items() if v is not None and not math.isnan(v)}
+        error = Cell(unit.plain(known["error"]))
+        name = Cell(results.info.label(method))
+        records.append({"Method": name, unit.heading: error} | _score_cells(known))
+    return Table.from_records("External test set, scored once after all choices", records)
+
+
+def _setting_extras(results: StudyResults) -> list[str]:
+    """Find the extras of an averaged study that do not depend on the method."""
+    if not results.info.average:
+        return []
+    spread = results.rows.groupby(["setting", "trial"])[results.extras].nunique().max()
+    return [name for name in results.extras if spread[name] == 1 and name not in _SCORES]
+
+
+def _names(results: StudyResults, setting: str, method: str) -> dict[str, Cell]:
+    has_settings = len(results.settings) > 1 and not results.info.average
+    method_cell = {"Method": Cell(results.info.label(method))}
+    return {"Setting": Cell(setting)} | method_cell if has_settings else method_cell
+
+
+def _error_cell(summary: Summary, summaries: list[Summary], unit: Unit) -> Cell:
+    spread = f"± {unit.plain(summary.error.std)}" if summary.error.trials > 1 else ""
+    return Cell(unit.plain(summary.error.mean), spread, _tone(summary, summaries))
+
+
+def _tone(summary: Summary, summaries: list[Summary]) -> Tone:
+    means = [other.error.mean for other in summaries if other.method != ORACLE]
+    is_lowest = summary.method != ORACLE and math.isclose(summary.error.mean, min(means))
+    return "lowest" if is_lowest else ""
+
+
+def _published_cell(figure: Published | None) -> Cell:
+    return Cell(figure.mean, f"± {figure.std}" if figure.std else "") if figure else Cell()
+
+
+def _score_cells(values: Mapping[str, float]) -> dict[str, Cell]:
+    return {
+        heading: Cell(f"{values[name]:.{decimals}f}" if name in values else "")
+        for name, (heading, decimals) in _SCORES.items()
+    }
+
+
+def _extra_cells(values: Mapping[str, float], names: Iterable[str]) -> dict[str, Cell]:
+    return {
+        _HEADINGS.get(name, name.replace("_", " ").capitalize()): Cell(
+            significant(values[name]) if name in values else ""
+        )
+        for name in names
+    }
+
+
+def _without_drawing(cell: Cell) -> Cell:
+    return Cell(cell.text, cell.detail, cell.tone)
+
+
+def _choice_cell(choice: Choice) -> Cell:
+    share = f"{choice.times}/{choice.trials}"
+    if not choice.times_on_edge:
+        return Cell(choice.commonest, share)
+    return Cell(choice.commonest, f"{share} ⚑ {choice.times_on_edge} on edge", "edge")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,36 @@
+"""How figures are written in tables and sentences."""
+
+import math
+
+from nsl.report.study import StudyResults
+
+
+class Unit:
+    """The heading and the precision of a study's errors."""
+
+    def __init__(self, results: StudyResults) -> None:
+        self.is_percent = results.info.measure == "error_percent"
+        self.heading = "Error (%)" if self.is_percent else "Mean squared error"
+        typical = results.rows["error"].median()
+        if self.is_percent or not typical > 0:
+            self.decimals = 2
+        else:
+            self.decimals = max(0, 2 - math.floor(math.log10(typical)))
+
+    def plain(self, value: float) -> str:
+        """Write an error for a column whose heading gives the unit."""
+        return f"{value:.{self.decimals}f}"
+
+    def signed(self, value: float) -> str:
+        """Write a difference, with a sign unless it rounds to zero."""
+        digits = self.plain(abs(value))
+        return digits if float(digits) == 0 else f"{value:+.{self.decimals}f}"
+
+    def spoken(self, value: float) -> str:
+        """Write an error for a sentence."""
+        return f"{value:.1f}%" if self.is_percent else self.plain(value)
+
+
+def significant(value: float) -> str:
+    """Write any other number with three significant digits, and large ones in full."""
+    return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"

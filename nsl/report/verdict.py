@@ -1,0 +1,56 @@
+"""Which method to use: the baseline, unless the evidence for another is clear."""
+
+from typing import NamedTuple
+
+from nsl.report.statistics import Summary, main_summaries
+from nsl.report.study import StudyResults
+from nsl.report.units import Unit
+
+#: The chance allowed for recommending any method in place of a baseline that is no worse.
+FALSE_CLAIMS = 0.05
+
+
+class Verdict(NamedTuple):
+    """The recommended method, and one plain sentence that says why."""
+
+    method: str
+    sentence: str
+
+
+def verdict(results: StudyResults) -> Verdict:
+    """Recommend a method for a study of one setting, or for the average over its settings.
+
+    A candidate replaces the baseline only if the 95% interval of its paired difference lies below
+    zero, and its one-sided t test still holds at 5% after Bonferroni's correction for the number
+    of candidates. Of several such, the one with the lowest error is taken.
+    """
+    info, unit = results.info, Unit(results)
+    (summaries,) = main_summaries(results).values()
+    baseline = next(summary for summary in summaries if summary.method == info.baseline)
+    rivals = [s for s in summaries if s.difference and s.method in (info.candidates or ())]
+    rivals.sort(key=lambda summary: summary.error.mean)
+    measure = "error" if unit.is_percent else "mean squared error"
+    name, error = info.label(info.baseline), unit.spoken(baseline.error.mean)
+
+    for rival in rivals:
+        if _is_lower(rival, tail=min(0.025, FALSE_CLAIMS / len(rivals))):
+            return Verdict(
+                rival.method,
+                f"Use {info.label(rival.method)}: its {measure} of {unit.spoken(rival.error.mean)} "
+                f"is clearly below the {error} of {name}.",
+            )
+    if not rivals:
+        reason = "no other method that could be recommended was run"
+    elif rivals[0].error.mean >= baseline.error.mean:
+        reason = "no method that could replace it did better"
+    else:
+        best = rivals[0]
+        reason = f"the {unit.spoken(best.error.mean)} of {info.label(best.method)} could be chance"
+        if _is_lower(best, tail=0.025):
+            reason += f", given that {len(rivals)} methods were tried against it"
+    return Verdict(info.baseline, f"Use {name}: its {measure} is {error}, and {reason}.")
+
+
+def _is_lower(summary: Summary, tail: float) -> bool:
+    difference = summary.difference
+    return difference is not None and difference.mean + difference.margin(tail) < 0
