@@ -1,0 +1,1 @@
+"""Studies: their description, their trials, and the runner behind every table."""

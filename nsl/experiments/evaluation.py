@@ -1,0 +1,65 @@
+"""Score the records of a study, and gather them in the form that the report reads."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nsl._typing import Array
+from nsl.errors import InputError
+from nsl.experiments.runner import Record
+from nsl.experiments.study import Study
+from nsl.experiments.trial import Outcome
+from nsl.report.parameters import on_edge
+from nsl.report.study import StudyInfo, StudyResults
+
+#: Records by setting and method, in the order of their trials.
+Records = Mapping[tuple[str, str], list[Record]]
+
+
+def evaluate(study: Study, records: Records, **report_fields: Any) -> StudyResults:
+    """Score every record. A method that skipped any trial of a setting is left out of it."""
+    rows: list[dict[str, Any]] = []
+    arrays: dict[tuple[str, str], dict[str, Array]] = defaultdict(dict)
+    skipped: dict[str, str] = {}
+    for setting_name, setting in study.settings.items():
+        for method in setting.methods:
+            trials = records[setting_name, method]
+            outcomes = [record.outcome for record in trials if isinstance(record.outcome, Outcome)]
+            if len(outcomes) < len(trials):
+                skipped[method] = next(r.outcome for r in trials if isinstance(r.outcome, str))
+                continue
+            for number, (record, outcome) in enumerate(zip(trials, outcomes, strict=True)):
+                place = {"setting": setting_name, "method": method, "trial": number}
+                scores = study.measure.score(record.answers, outcome)
+                rows.append(place | scores | dict(record.answers.columns) | _columns(outcome))
+            arrays[setting_name, ""].update(trials[0].answers.arrays)
+            arrays[setting_name, method].update(outcomes[0].arrays)
+            for name in outcomes[0].curves:
+                arrays[setting_name, method][name] = np.stack([o.curves[name] for o in outcomes])
+
+    first = next(iter(study.settings.values()))
+    baseline = study.baseline or next(iter(first.methods))
+    if baseline in skipped:
+        raise InputError(f"The baseline {baseline!r} cannot run: {skipped[baseline]}.")
+    info = StudyInfo(
+        name=study.name,
+        title=study.title or study.name,
+        notes=study.notes,
+        labels=study.labels,
+        baseline=baseline,
+        measure=study.measure.unit,
+        skipped=skipped,
+        figures=study.figures,
+        average=study.average,
+        candidates=study.candidates,
+        **{**first.split.report_fields(), **report_fields},
+    )
+    return StudyResults(info, pd.DataFrame(rows), {k: v for k, v in arrays.items() if v})
+
+
+def _columns(outcome: Outcome) -> dict[str, Any]:
+    chosen = {f"param_{name}": value for name, value in outcome.params.items()}
+    return {**outcome.columns, **chosen, "on_edge": on_edge(outcome.params, outcome.tried)}

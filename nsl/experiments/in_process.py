@@ -1,0 +1,68 @@
+"""Run a whole study from Python, without Snakemake and without writing files."""
+
+from collections import defaultdict
+from typing import Any
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from nsl.datasets.acquisition import acquire
+from nsl.experiments.evaluation import evaluate
+from nsl.experiments.runner import Record, draw, run_trial
+from nsl.experiments.source import DATA_FOLDER, Source
+from nsl.experiments.study import Setting, Study
+from nsl.experiments.trial import TrialKey
+from nsl.report.study import StudyResults
+
+
+def run_study(study: Study, data: Any = None, n_jobs: int | None = None) -> StudyResults:
+    """Run every trial of every setting, with the same results as the pipeline.
+
+    Parameters
+    ----------
+    study : Study
+        From `nsl.experiments.params.parse_study`, or `read_params`.
+    data : object, optional
+        What the splitter draws from, in settings that name no source.
+    n_jobs : int, optional
+        The number of trials that run at once, as in scikit-learn.
+
+    Returns
+    -------
+    StudyResults
+        The rows, one per setting, method and trial, and what the report needs beside them.
+    """
+    read: dict[str, Any] = {}
+
+    def read_once(source: Source) -> Any:
+        identity = source.model_dump_json()
+        if identity not in read:
+            acquire(source.kind, source.downloads, DATA_FOLDER / source.kind)
+            read[identity] = source.read()
+        return read[identity]
+
+    places, calls = [], []
+    for name, setting in study.settings.items():
+        rows = read_once(setting.data) if setting.data else data
+        pools = {pool: read_once(source) for pool, source in setting.pools.items()}
+        # The classes of sources are made at run time, and cannot be sent to another process.
+        portable = setting.model_copy(update={"data": None, "pools": {}})
+        for number in range(study.trials):
+            places.append(name)
+            key = TrialKey(study.seed, study.name, number)
+            calls.append(delayed(_run)(portable, key, rows, pools))
+
+    records = defaultdict(list)
+    # One thread, as in the pipeline's jobs: the order of a sum must not depend on the machine.
+    with threadpool_limits(1):
+        finished = Parallel(n_jobs, return_as="generator")(calls)
+        progress = tqdm(finished, desc=study.name, total=len(calls), unit="trial", disable=None)
+        for name, by_method in zip(places, progress, strict=True):
+            for method, record in by_method.items():
+                records[name, method].append(record)
+    return evaluate(study, records)
+
+
+def _run(setting: Setting, key: TrialKey, data: Any, pools: dict[str, Any]) -> dict[str, Record]:
+    return run_trial(setting, setting.methods, *draw(setting, key, data, pools))

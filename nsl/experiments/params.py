@@ -1,0 +1,70 @@
+"""Read and validate params.yaml."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from nsl.errors import InputError
+from nsl.experiments.options import Options
+from nsl.experiments.study import Name, Study
+
+
+class _Params(Options):
+    version: Literal[1]
+    seed: int = Field(strict=True)
+    studies: dict[Name, dict[str, Any]]
+
+
+def read_params(path: str | Path = "params.yaml") -> dict[str, Study]:
+    """Return the studies of a parameter file, by name."""
+    return parse_params(Path(path).read_bytes(), str(path))
+
+
+def parse_params(content: bytes, origin: str = "params.yaml") -> dict[str, Study]:
+    """Parse YAML 1.2, as DVC does, and raise InputError with every fault that is found."""
+    try:
+        params = _Params.model_validate(YAML(typ="safe", pure=True).load(content) or {})
+    except YAMLError as error:
+        raise InputError(f"{origin} is not valid YAML: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{origin}:\n{_explain(error, [])}") from None
+    studies, faults = {}, []
+    for name, entry in params.studies.items():
+        try:
+            studies[name] = parse_study(name, entry, params.seed)
+        except InputError as fault:
+            faults.append(str(fault))
+    if faults:
+        raise InputError("\n".join([f"{origin}:", *faults]))
+    return studies
+
+
+def parse_study(name: str, entry: Mapping[str, Any], seed: int = 0) -> Study:
+    """Validate one entry of ``studies:``, which may have a seed of its own."""
+    try:
+        return Study.model_validate({"seed": seed, **entry, "name": name})
+    except ValidationError as error:
+        raise InputError(_explain(error, ["studies", name])) from None
+
+
+def _explain(error: ValidationError, prefix: list[str]) -> str:
+    """List each fault once, although settings repeat what they have in common."""
+    settings_by_fault = defaultdict(list)
+    for fault in error.errors():
+        place = [str(part) for part in fault["loc"]]
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] not in ("value_error", "missing"):
+            message += f" (found {fault['input']!r:.60})"
+        within_setting = place[:1] == ["settings"] and len(place) > 1
+        path = ".".join(prefix + (place[2:] if within_setting else place))
+        settings_by_fault[path, message] += place[1:2] if within_setting else []
+    return "\n".join(
+        f"  {path or 'top level'}"
+        + (f" (setting {settings[0]})" if len(settings) == 1 and settings != ["default"] else "")
+        + f": {message}"
+        for (path, message), settings in settings_by_fault.items()
+    )

@@ -1,0 +1,82 @@
+"""The kinds of plug-in that a study is made of. Each lives in a module of its `package`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from nsl.experiments.options import Plugin
+from nsl.experiments.trial import Answers, Outcome, Shared, Trial, TrialKey
+
+if TYPE_CHECKING:
+    from nsl.experiments.study import Study
+    from nsl.report.study import StudyResults
+
+
+class Splitter(Plugin):
+    """Draws trials from a data set, or from a distribution."""
+
+    package = "nsl.experiments.splits"
+
+    #: True if `Trial.has_validation_set` holds for every trial, so a Universum can be made ahead.
+    has_validation_set: ClassVar[bool] = False
+
+    def draw(self, data: Any, key: TrialKey) -> tuple[Trial, Answers]:
+        """Draw one trial from what the source read, which is None for a study without data."""
+        raise NotImplementedError
+
+    def report_fields(self) -> Mapping[str, Any]:
+        """Return the fields of the report's `StudyInfo` that follow from this protocol."""
+        return {}
+
+
+class Method(Plugin):
+    """Tunes and fits a model, and predicts the test rows.
+
+    Attributes
+    ----------
+    base : str, optional
+        Another method of the study, whose outcome `fit` receives.
+    """
+
+    package = "nsl.experiments.methods"
+
+    base: str | None = None
+
+    def fit(self, trial: Trial, base: Outcome | None) -> Outcome:
+        """Run on one trial, or raise `Skip`."""
+        raise NotImplementedError
+
+    def ahead(self, splitter: Splitter) -> list[Shared]:
+        """List the shared work that the pipeline should do in rules of its own, before the fit."""
+        return []
+
+
+class Oracle(Method):
+    """The one method that sees the test labels. A study must call it ``oracle``."""
+
+    def fit_to_answers(self, trial: Trial, answers: Answers) -> Outcome:
+        """Run on one trial."""
+        raise NotImplementedError
+
+
+class Measure(Plugin):
+    """Scores every method of a study."""
+
+    package = "nsl.experiments.measures"
+
+    #: The unit of the column ``error``.
+    unit: ClassVar[str] = "error_percent"
+
+    def score(self, answers: Answers, outcome: Outcome) -> dict[str, float]:
+        """Return ``error``, and any further columns."""
+        raise NotImplementedError
+
+
+class Export(Plugin):
+    """Makes files, such as a refitted model, once a study's results are known."""
+
+    package = "nsl.experiments.exports"
+
+    def write(self, study: "Study", data: Any, results: "StudyResults", folder: Path) -> None:
+        """Write into `folder`; `data` is what the source of the first setting read."""
+        raise NotImplementedError

@@ -1,0 +1,63 @@
+"""A study's data: a module of `nsl.datasets`, with the options of its ``read``."""
+
+import inspect
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from pydantic import ValidatorFunctionWrapHandler, create_model, model_validator
+
+from nsl.datasets.downloads import Download
+from nsl.experiments.options import Options, find_module
+
+DATA_FOLDER = Path("data")
+
+
+class Source(Options):
+    """Options that are validated against the annotated signature of ``read(raw, ...)``.
+
+    An option of type `pathlib.Path` names a user's file, whose contents the pipeline watches.
+    """
+
+    kind: str
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _select_class(cls, given: Any, validate: ValidatorFunctionWrapHandler) -> Self:
+        if isinstance(given, str):
+            given = {"kind": given}
+        if cls is Source and isinstance(given, Mapping):
+            return _options_of(find_module("nsl.datasets", given.get("kind"))).model_validate(given)
+        return validate(given)
+
+    @property
+    def module(self) -> ModuleType:
+        """The module that reads the data."""
+        return find_module("nsl.datasets", self.kind)
+
+    @property
+    def downloads(self) -> tuple[Download, ...]:
+        """What has to be in the folder ``data/<kind>`` before reading."""
+        return getattr(self.module, "DOWNLOADS", ())
+
+    def modules(self) -> list[str]:
+        return [self.module.__name__]
+
+    def read(self) -> Any:
+        """Read and preprocess the data, once its downloads are in place."""
+        options = {name: value for name, value in self if name != "kind"}
+        return self.module.read(DATA_FOLDER / self.kind, **options)
+
+
+@cache
+def _options_of(module: ModuleType) -> Any:
+    if not hasattr(module, "read"):
+        raise ValueError(f"{module.__name__} is no data source: it has no function 'read'.")
+    _raw, *parameters = inspect.signature(module.read, eval_str=True).parameters.values()
+    fields: dict[str, Any] = {
+        option.name: (option.annotation, ... if option.default is option.empty else option.default)
+        for option in parameters
+    }
+    return create_model("Source", __base__=Source, **fields)

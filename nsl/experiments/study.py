@@ -1,0 +1,134 @@
+"""A study: its settings, each with data, a way to draw trials, and the methods to compare."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from nsl.experiments.options import Options, check_names
+from nsl.experiments.roles import Export, Measure, Method, Oracle, Splitter
+from nsl.experiments.source import Source
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_-]*$")]
+Count = Annotated[int, Field(gt=0, strict=True)]
+
+
+class Setting(Options):
+    """One block of a study's table. docs/params.md describes the keys."""
+
+    data: Source | None = None
+    pools: dict[str, Source] = Field(default_factory=dict)
+    split: Splitter
+    methods: dict[Name, Method] = Field(min_length=1)
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _name_is_the_default_kind(cls, methods: Any) -> Any:
+        if not isinstance(methods, Mapping):
+            return methods
+        return {
+            name: {"kind": name, **(entry or {})} if isinstance(entry, Mapping | None) else entry
+            for name, entry in methods.items()
+        }
+
+    @model_validator(mode="after")
+    def _check_methods(self) -> Self:
+        earlier: list[str] = []
+        for name, method in self.methods.items():
+            if isinstance(method, Oracle) != (name == "oracle"):
+                raise ValueError(
+                    f"{name!r}: the method that sees test labels, and no other, is called 'oracle'."
+                )
+            if method.base is not None:
+                check_names([method.base], earlier, f"base (an earlier method) of {name!r}:")
+            if name != "oracle":
+                earlier.append(name)
+        return self
+
+    def lineage(self, name: str) -> list[Method]:
+        """Return the method called `name`, followed by those that it builds on."""
+        method = self.methods[name]
+        return [method, *(self.lineage(method.base) if method.base else [])]
+
+
+class Study(Options):
+    """An entry under ``studies:``, with its settings written out. See docs/params.md."""
+
+    name: Name
+    seed: int = Field(default=0, strict=True)
+    title: str = ""
+    notes: list[str] = Field(default_factory=list)
+    labels: dict[str, str] = Field(default_factory=dict)
+    demo: bool = False
+    inputs: Path | None = None
+    trials: Count
+    trials_per_job: Count = 10
+    mem_mb: Count = 1000
+    minutes: Count = 15
+    settings: dict[Name, Setting] = Field(min_length=1)
+    measure: Measure = Field(default="error", validate_default=True)  # type: ignore[assignment]
+    baseline: str | None = None
+    candidates: list[str] | None = None
+    average: bool = False
+    figures: list[str] = Field(default_factory=list)
+    exports: list[Export] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _write_out_settings(cls, entry: Any) -> Any:
+        if not isinstance(entry, Mapping):
+            return entry
+        check_names(entry, [*cls.model_fields, *Setting.model_fields], "key")
+        common = {key: value for key, value in entry.items() if key in Setting.model_fields}
+        own = {key: value for key, value in entry.items() if key not in common}
+        settings = own.get("settings", {"default": None})
+        if isinstance(settings, Mapping):
+            settings = {name: _override(common, changes) for name, changes in settings.items()}
+        return own | {"settings": settings}
+
+    @model_validator(mode="after")
+    def _check_method_names(self) -> Self:
+        methods = dict.fromkeys(name for s in self.settings.values() for name in s.methods)
+        check_names(filter(None, [self.baseline, *(self.candidates or [])]), methods, "method")
+        return self
+
+
+def _override(common: Mapping[str, Any], changes: Any) -> Any:
+    """Apply a setting's changes; ``every_method`` changes each method that has the key."""
+    if not isinstance(changes, Mapping):
+        return common if changes is None else changes
+    check_names(changes, [*Setting.model_fields, "every_method"], "key")
+    changes = dict(changes)
+    everywhere, methods = changes.pop("every_method", None), common.get("methods")
+    if everywhere is not None:
+        if not (isinstance(everywhere, Mapping) and isinstance(methods, Mapping)):
+            raise ValueError("every_method and methods must both hold keys with values.")
+        entries = {name: entry for name, entry in methods.items() if isinstance(entry, Mapping)}
+        written = dict.fromkeys(key for entry in entries.values() for key in entry)
+        check_names(everywhere, written, "key under every_method:")
+        by_method = {
+            name: {key: value for key, value in everywhere.items() if key in entry}
+            for name, entry in entries.items()
+        }
+        common = _merge(common, {"methods": by_method})
+    return _merge(common, changes)
+
+
+def _merge(old: Any, new: Any) -> Any:
+    """Merge mappings key by key. None removes a key, and a change of kind starts afresh."""
+    if not isinstance(new, Mapping):
+        return new
+    if isinstance(old, str):
+        old = {"kind": old}
+    if not isinstance(old, Mapping):
+        return new
+    if "kind" in old and new.get("kind", old["kind"]) != old["kind"]:
+        return new
+    merged = dict(old)
+    for key, value in new.items():
+        if value is None and key in old:
+            del merged[key]
+        else:
+            merged[key] = _merge(old.get(key), value)
+    return merged

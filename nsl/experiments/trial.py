@@ -1,0 +1,172 @@
+"""One trial: what its methods see, what is kept from them, and what they hand back."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+from nsl._typing import Array, Split, Table
+from nsl.experiments.options import Options
+
+
+@dataclass(frozen=True)
+class TrialKey:
+    """A trial's identity, and its only source of randomness.
+
+    The setting is no part of it, so settings with equal sizes are compared on equal splits.
+    """
+
+    project_seed: int
+    study: str
+    number: int
+
+    def seed(self, purpose: str = "") -> int:
+        """Return a ``random_state``; different purposes get independent ones."""
+        identity = json.dumps([self.project_seed, self.study, self.number, purpose])
+        return int.from_bytes(hashlib.sha256(identity.encode()).digest()[:4])
+
+    def rng(self, purpose: str = "") -> np.random.Generator:
+        """Return a fresh generator, seeded with `seed`."""
+        return np.random.default_rng(self.seed(purpose))
+
+    def at(self, number: int) -> Self:
+        """Return another trial's key, for randomness that several trials share."""
+        return replace(self, number=number)
+
+
+class Shared(Options):
+    """Work that several methods of a trial need, and that `Trial.shared` does once."""
+
+    #: The pipeline's rule that does it ahead of the fits: "universum" or "densities".
+    rule: ClassVar[str]
+
+    def compute(self, trial: "Trial") -> Any:
+        """Do the work, from the trial and these options alone."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """All that a method may use. The test labels are not here but in `Answers`.
+
+    Attributes
+    ----------
+    key : TrialKey
+    X, y : table, array
+        The labeled rows, validation rows included.
+    splits : sequence of (train, validation)
+        Row numbers for tuning: one pair for a validation set, several for cross-validation.
+    X_test : table
+        The rows to predict.
+    train : array or slice
+        The rows that the final model is fitted on.
+    pools : mapping
+        Unlabeled rows with the columns of X: ``X_unlabeled``, ``X_target``, or any other name.
+    aligned : mapping
+        Arrays with one entry per row of X: ``X_privileged``, ``privileged_groups``, ``groups``.
+    tasks, test_tasks : array, optional
+        The task of each row of X and of X_test. It is no column of either.
+    preprocessing : mapping
+        Unfitted transformers by name, to be fitted within each fold. Among several, validation
+        chooses; None leaves the rows as they are.
+    context : mapping
+        Whatever else a splitter tells its methods, such as known densities.
+    """
+
+    key: TrialKey
+    X: Table
+    y: Array
+    splits: Sequence[Split]
+    X_test: Table
+    train: Array | slice = field(default_factory=lambda: slice(None))
+    pools: Mapping[str, Table] = field(default_factory=dict)
+    aligned: Mapping[str, Table] = field(default_factory=dict)
+    tasks: Array | None = None
+    test_tasks: Array | None = None
+    preprocessing: Mapping[str, Any] = field(default_factory=lambda: {"none": None})
+    context: Mapping[str, Any] = field(default_factory=dict)
+    _done: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def has_validation_set(self) -> bool:
+        """Whether candidates and the final model are all fitted on the same rows."""
+        train = np.arange(len(self.y))[self.train]
+        return len(self.splits) == 1 and np.array_equal(self.splits[0][0], train)
+
+    def training_rows(self) -> tuple[Table, Array]:
+        """Return the rows and labels that the final model is fitted on."""
+        return _safe_indexing(self.X, self.train), self.y[self.train]
+
+    def shared(self, work: Shared) -> Any:
+        """Return the result of `work` on this trial, computing it at most once."""
+        if repr(work) not in self._done:
+            self.remember(work, work.compute(self))
+        return self._done[repr(work)]
+
+    def remember(self, work: Shared, result: Any) -> None:
+        """Take the result of `work` from an earlier job."""
+        self._done[repr(work)] = result
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What only scoring may see.
+
+    Attributes
+    ----------
+    y : array
+        The test labels.
+    weights : array, optional
+        The importance of each test row; the error is then the mean of weight times loss.
+    columns : mapping
+        Numbers to report in the row of every method.
+    arrays : mapping
+        Arrays for figures; those of the first trial are kept.
+    """
+
+    y: Array
+    weights: Array | None = None
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a method hands back.
+
+    Attributes
+    ----------
+    predictions : array
+        For ``X_test``.
+    decisions : array, optional
+        Decision values for ``X_test``.
+    params : mapping
+        The parameters chosen: numbers or strings.
+    tried : mapping
+        The values that each was chosen from.
+    columns : mapping
+        Further numbers for this method's row.
+    arrays : mapping
+        Arrays for figures; those of the first trial are kept.
+    curves : mapping
+        Small arrays for figures, kept from every trial and stacked along a new first axis.
+    model : estimator, optional
+        For methods that build on this one. It is never stored.
+    """
+
+    predictions: Array
+    decisions: Array | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    tried: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    columns: Mapping[str, float] = field(default_factory=dict)
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+    curves: Mapping[str, Array] = field(default_factory=dict)
+    model: Any = None
+
+
+class Skip(Exception):
+    """Raised by a method that does not apply to a trial; the message is the reason."""
