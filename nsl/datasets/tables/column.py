@@ -1,0 +1,186 @@
+"""One column of a user's table, and its reading as numbers or as text."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsl._typing import Array
+from nsl.datasets.tables import numerals
+from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, fold, quoted, tidy
+from nsl.errors import InputError
+
+_MISSING_NUMBER = pa.array(sorted(MISSING | PLACEHOLDERS | {"none", "missing"}))
+
+
+class Levels(NamedTuple):
+    """A column's distinct tidy texts in order of appearance, and each row's index into them."""
+
+    texts: list[str]
+    codes: Array
+
+    @property
+    def counts(self) -> Array:
+        """The number of rows that hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+
+class Reading(NamedTuple):
+    """A column's levels read as numbers under each decimal mark; NaN where they are none."""
+
+    with_point: Array
+    with_comma: Array
+    is_blank: Array
+
+    @property
+    def is_number(self) -> Array:
+        """Whether each level is a number under some decimal mark."""
+        return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
+
+    @property
+    def is_word(self) -> Array:
+        """Whether each level is neither a number nor a way to write a missing one."""
+        return ~(self.is_number | self.is_blank)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Cells, with what is needed to read them and to say where one is at fault.
+
+    Attributes
+    ----------
+    source, name : str
+        The file's name and the column's.
+    rows : ndarray
+        What the user calls each row.
+    cells : pyarrow.Array
+        Strings, or numbers or booleans where the source has types.
+    notation : mapping
+        How the file writes numbers.
+    is_categorical : bool
+        Whether the source declares the cells to be categories, even if they look like numbers.
+    """
+
+    source: str
+    name: str
+    rows: Array
+    cells: pa.Array
+    notation: numerals.Notation = field(default_factory=lambda: numerals.POINT_BY_DEFAULT)
+    is_categorical: bool = False
+
+    def error(self, problem: str, position: int | None = None) -> InputError:
+        """Describe a problem with the column, or with its cell at `position`."""
+        row = "" if position is None else f"row {self.rows[position]}, "
+        return InputError(f"{self.source}, {row}column {quoted(self.name)}: {problem}")
+
+    def error_at_first(self, is_faulty: Array, problem: str) -> InputError:
+        """Describe the first row whose level `is_faulty`; `problem` continues its quoted text."""
+        positions = np.flatnonzero(is_faulty[self.levels.codes])
+        text = self.levels.texts[self.levels.codes[positions[0]]]
+        others = f" ({len(positions):,} rows are affected.)" if len(positions) > 1 else ""
+        return self.error(f"{quoted(text)} {problem}{others}", positions[0])
+
+    @cached_property
+    def levels(self) -> Levels:
+        """The distinct texts; a blank is ""."""
+        encoded = pc.dictionary_encode(self.cells, null_encoding="encode")
+        texts = [tidy(as_text(cell)) for cell in encoded.dictionary.to_pylist()]
+        return Levels(texts, encoded.indices.to_numpy())
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The levels as numbers."""
+        texts = pa.array(self.levels.texts, pa.string())
+        is_blank = pc.is_in(pc.utf8_lower(texts), _MISSING_NUMBER).to_numpy(zero_copy_only=False)
+        return Reading(numerals.parse(texts, "."), numerals.parse(texts, ","), is_blank)
+
+    @cached_property
+    def plain_numbers(self) -> Array | None:
+        """The cells as numbers if they are all typed or plainly written ones: the quick case."""
+        cells = self.cells
+        if pa.types.is_boolean(cells.type):
+            return None
+        if pa.types.is_large_string(cells.type):
+            if self.notation.get(".") != ".":
+                return None
+            cells = pc.ascii_trim_whitespace(cells)
+            cells = pc.if_else(pc.is_in(cells, _MISSING_NUMBER), None, cells)
+        with suppress(pa.ArrowInvalid):
+            return pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return None
+
+    def numbers(self) -> Array:
+        """Return the cells as finite numbers with NaN for blanks, or name the one at fault."""
+        values = self.plain_numbers
+        if values is None:
+            values = self._written_numbers()[self.levels.codes]
+        if np.isinf(values).any():
+            problem = "the number is infinite. Correct it, or leave the cell blank."
+            raise self.error(problem, int(np.isinf(values).argmax()))
+        return values
+
+    def categories(self) -> Array:
+        """Return the cells as case-folded text with NaN for blanks."""
+        folded = [fold(text) for text in self.levels.texts]
+        levels = [np.nan if text in MISSING else text for text in folded]
+        return np.array(levels, dtype=object)[self.levels.codes]
+
+    def _written_numbers(self) -> Array:
+        reading = self.reading
+        if reading.is_word.any():
+            raise self.error_at_first(
+                reading.is_word,
+                "is not a number, in a column of numbers. "
+                "Correct it, or leave the cell blank if the value is missing.",
+            )
+        self._check_one_unit()
+        needs_comma = reading.is_number & np.isnan(reading.with_point)
+        needs_point = reading.is_number & np.isnan(reading.with_comma)
+        if needs_comma.any() and needs_point.any():
+            raise self.error_at_first(
+                min(needs_comma, needs_point, key=lambda needs: self.levels.counts[needs].sum()),
+                "has another decimal mark than the rest of the column. Use one throughout.",
+            )
+        if needs_comma.any() or needs_point.any():
+            mark = "," if needs_comma.any() else "."
+        else:
+            mark = self._assumed_mark()
+        return reading.with_comma if mark == "," else reading.with_point
+
+    def _assumed_mark(self) -> str:
+        """Settle by the rest of the file what the column's own cells leave open."""
+        reading = self.reading
+        is_open = reading.is_number & (reading.with_point != reading.with_comma)
+        texts = (self.levels.texts[level] for level in np.flatnonzero(is_open))
+        marks = {self.notation.get("," if "," in text else ".") for text in texts} or {"."}
+        if len(marks) == 1 and (mark := marks.pop()):
+            return mark
+        raise self.error_at_first(
+            is_open,
+            "could have a decimal mark or a thousands separator, and no other cell tells which. "
+            "Write numbers without thousands separators, and decimals with a fourth digit.",
+        )
+
+    def _check_one_unit(self) -> None:
+        is_number = self.reading.is_number
+        signs = numerals.unit_signs(pa.array(self.levels.texts, pa.string()))
+        if len(distinct := set(signs[is_number])) > 1:
+            rows = {
+                sign: self.levels.counts[is_number & (signs == sign)].sum() for sign in distinct
+            }
+            raise self.error_at_first(
+                is_number & (signs != max(sorted(rows), key=rows.__getitem__)),
+                "differs from the rest of the column in its per cent or currency sign. "
+                "Write all its numbers in one unit.",
+            )
+
+
+def as_text(cell: object) -> str:
+    """Write a typed cell as a spreadsheet shows it: nothing for a blank, and 7 for 7.0."""
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)

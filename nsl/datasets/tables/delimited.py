@@ -1,0 +1,61 @@
+"""CSV and TSV files, and their like with semicolons or bars."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+
+from nsl.datasets.tables.layout import Record, table_from_records
+from nsl.datasets.tables.numerals import POINT_BY_DEFAULT
+from nsl.datasets.tables.table import UserTable
+from nsl.errors import InputError
+
+_DELIMITERS = ",;\t|"
+
+
+def read_delimited(name: str, lines: Iterable[str], sample: str) -> UserTable:
+    """Read a file's `lines`, finding the delimiter from `sample`, its first few."""
+    delimiter = _delimiter(sample)
+    # Semicolons come from places where 1.234 may well be a thousand and more.
+    notation = {} if delimiter == ";" else POINT_BY_DEFAULT
+    return table_from_records(name, _records(name, lines, delimiter), notation)
+
+
+def _delimiter(sample: str) -> str:
+    if declared := re.match(r'(?i)"?sep=([,;\t|])', sample):
+        return declared[1]
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    if len(present) == 1 and present[0] in sample.splitlines()[0]:
+        return present[0]
+    # Slow to import, and not needed where there is no choice.
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    dialects = [SimpleDialect(delimiter, '"', "") for delimiter in (*present, "")]
+    scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
+    # A file of one column may hold decimal commas, so it is split at a character it cannot hold.
+    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or "\0"
+
+
+def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    number = line = 0
+    try:
+        for cells in reader:
+            if reader.line_num > line + 1 and _swallows_rows(cells, delimiter):
+                raise csv.Error
+            number, line = number + 1, reader.line_num
+            yield Record(number, cells)
+    except csv.Error:
+        raise InputError(
+            f'{name}, row {number + 1}: a cell opens a quote (") that it does not close, or is '
+            f"longer than {csv.field_size_limit():,} characters. Close the quote, or remove it."
+        ) from None
+
+
+def _swallows_rows(cells: list[str], delimiter: str) -> bool:
+    """Tell whole rows, caught behind an open quote, from a cell of several lines."""
+    for cell in cells:
+        caught = [line for line in cell.splitlines()[1:] if line]
+        if caught and all(line.count(delimiter) >= max(1, len(cells) - 1) for line in caught):
+            return True
+    return False

@@ -1,0 +1,55 @@
+"""Tables whose columns have types: DataFrames and Parquet files."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from nsl.datasets.tables.cells import tidy
+from nsl.datasets.tables.column import Column, as_text
+from nsl.datasets.tables.layout import is_named, is_row_names
+from nsl.datasets.tables.limits import check_cells
+from nsl.datasets.tables.table import UserTable
+from nsl.errors import InputError
+
+
+def read_frame(name: str, frame: pd.DataFrame, keep_empty_rows: bool = False) -> UserTable:
+    """Wrap a DataFrame, which is left unchanged. Its index is no column, and names the rows."""
+    check_cells(name, *frame.shape)
+    if not keep_empty_rows:
+        frame = frame.dropna(how="all")
+    rows, names = frame.index.to_numpy(), [tidy(str(column)) for column in frame.columns]
+
+    def column_at(position: int) -> Column:
+        values = frame.iloc[:, position]
+        is_categorical = isinstance(values.dtype, pd.CategoricalDtype)
+        return Column(name, names[position], rows, _cells(values), is_categorical=is_categorical)
+
+    start = int(bool(names) and not is_named(names[0]) and is_row_names(column_at(0)))
+    return UserTable(name, names[start:], rows, lambda position: column_at(start + position))
+
+
+def read_parquet(name: str, content: bytes) -> UserTable:
+    """Read a Parquet file; an index that pandas stored in it becomes a column if it has a name."""
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        check_cells(name, file.metadata.num_rows, file.metadata.num_columns)
+        frame = file.read().to_pandas(integer_object_nulls=True)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} cannot be read as Parquet ({error}). Export it again.") from None
+    if named := [level for level in frame.index.names if level not in (None, *frame.columns)]:
+        frame = frame.reset_index(named)
+    return read_frame(name, frame.set_axis(np.arange(1, len(frame) + 1)))
+
+
+def _cells(values: pd.Series) -> pa.Array:
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
+    held = pd.api.types.infer_dtype(values, skipna=True)
+    if held == "boolean":
+        return pa.array(values.astype("boolean"))
+    if held in ("integer", "floating") and values.dtype != object:
+        return pa.array(values.to_numpy(float, na_value=np.nan) if held == "floating" else values)
+    texts = map(as_text, values.astype(object).where(values.notna(), None))
+    return pa.array(texts, pa.large_string())

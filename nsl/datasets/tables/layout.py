@@ -1,0 +1,179 @@
+"""Finding the table on a sheet: below its title, among empty rows, and above its notes."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsl._typing import Array
+from nsl.datasets.tables.cells import quoted, tidy
+from nsl.datasets.tables.column import Column
+from nsl.datasets.tables.limits import check_cells
+from nsl.datasets.tables.numerals import Notation, decimal_marks, infer_notation
+from nsl.datasets.tables.table import UserTable
+from nsl.errors import InputError
+
+_HEAD_ROWS = 100
+_NOTATION_CELLS = 5_000
+_CHUNK_CELLS = 200_000
+_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|mean:?|average:?")
+_UNNAMED = re.compile(r"(Unnamed: \d+)?")
+
+
+class Record(NamedTuple):
+    """A row of a sheet, numbered as a spreadsheet does."""
+
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        """The cells that are not blank."""
+        return [text for cell in self.cells if (text := cell.strip())]
+
+
+def table_from_records(
+    name: str, records: Iterable[Record], notation: Notation, is_typed: bool = False
+) -> UserTable:
+    """Build the table from a sheet's rows.
+
+    `notation` holds unless the cells prove another; in a sheet that `is_typed`, it always holds.
+    """
+    records = (record for record in records if any(map(str.strip, record.cells)))
+    head = list(itertools.islice(records, _HEAD_ROWS))
+    if not head:
+        raise InputError(f"{name} is empty. It needs a row of column names, then the rows.")
+    start = _header_position(head)
+    header, head = head[start], head[start + 1 :]
+    if not is_typed:
+        marked = (cell for record in head for cell in record.cells if "," in cell or "." in cell)
+        notation = infer_notation(itertools.islice(marked, _NOTATION_CELLS), notation)
+    rows, cells = _gather(name, _data_rows(name, header, itertools.chain(head, records)))
+
+    def column_at(position: int) -> Column:
+        chosen = cells.take(np.arange(position, len(cells), len(names)))
+        return Column(name, names[position], rows, chosen, notation)
+
+    names = [tidy(cell) for cell in header.cells]
+    # NumPy writes its header as a comment.
+    names[0] = re.sub(r"^# (?=\w+$)", "", names[0])
+    kept = [p for p in range(len(names)) if is_named(names[p]) or not _is_filler(column_at(p), p)]
+    return UserTable(name, [names[p] for p in kept], rows, lambda index: column_at(kept[index]))
+
+
+def is_named(name: str) -> bool:
+    """Tell a column's name from a blank, and from what pandas makes of a blank."""
+    return not _UNNAMED.fullmatch(name)
+
+
+def _header_position(head: list[Record]) -> int:
+    """Find the first row that names every column; a title has fewer cells than the data."""
+    widths = [len(record.filled) for record in head]
+    usual = sorted(widths)[3 * len(widths) // 4]
+    wide = [
+        position
+        for position, record in enumerate(head)
+        if widths[position] > usual / 2 and not _is_comment(record, head[position + 1 :])
+    ] or [0]
+    for position in wide:
+        record = head[position]
+        # The corner above row names is blank.
+        if widths[position] + (not record.cells[0].strip()) >= usual:
+            # A full row with numbers is data under a header with gaps, unless it comes first.
+            return wide[0] if any(map(decimal_marks, record.filled)) else position
+    return wide[0]
+
+
+def _is_comment(record: Record, later: list[Record]) -> bool:
+    """Tell a comment from a header that starts with #, which is followed by data of its length."""
+    if not record.cells[0].startswith("#") or not later:
+        return False
+    return len(record.cells) != len(later[-1].cells) or later[0].cells[0].startswith("#")
+
+
+def _data_rows(name: str, header: Record, records: Iterable[Record]) -> Iterator[Record]:
+    """Yield rows of the header's length, without repeated headers, comments and closing notes."""
+    width, named = len(header.cells), len(header.filled)
+    last_named = max(p for p, cell in enumerate(header.cells) if cell.strip())
+    note, previous = None, header
+    for record in records:
+        cells = record.cells
+        if cells == header.cells:
+            continue
+        first, second, *_ = (*itertools.islice(filter(None, map(str.strip, cells)), 2), "")
+        is_lone_text = not second and named > 1 and not decimal_marks(first)
+        is_set_apart = record.number > previous.number + 1
+        if first.startswith("#") and (is_lone_text or len(cells) != width) and named > 1:
+            continue
+        if is_lone_text and (is_set_apart or len(cells) <= last_named) and " " in first:
+            note = note or record
+            continue
+        if note or (is_lone_text and named > 3):
+            raise InputError(
+                f"{name}, row {(note or record).number}: it holds nothing but "
+                f"{quoted((note or record).filled[0])}. Delete the row, or complete it."
+            )
+        if len(cells) <= last_named or any(map(str.strip, cells[width:])):
+            raise InputError(
+                f"{name}, row {record.number}: it has {len(cells)} cells, but the header in row "
+                f"{header.number} has {width}. Give each row one cell for each column, "
+                "and put quotes around any cell that holds the separator."
+            )
+        previous = Record(record.number, cells[:width] + [""] * (width - len(cells)))
+        yield previous
+
+
+def _gather(name: str, records: Iterable[Record]) -> tuple[Array, pa.Array]:
+    """Return the rows' numbers, and their cells end to end, packed as they come to save memory."""
+    numbers, chunks, pending = [], [], []
+    for number, cells in records:
+        numbers.append(number)
+        pending += cells
+        if len(pending) > _CHUNK_CELLS:
+            check_cells(name, len(numbers), len(cells))
+            chunks.append(pa.array(pending, pa.large_string()))
+            pending = []
+    packed = pa.concat_arrays([*chunks, pa.array(pending, pa.large_string())])
+    _check_no_total(name, numbers, packed)
+    return np.array(numbers), packed
+
+
+def _check_no_total(name: str, numbers: list[int], cells: pa.Array) -> None:
+    """Refuse a closing row of sums or means, which would pass for an unlabeled example."""
+    if len(numbers) < 3:
+        return
+    width = len(cells) // len(numbers)
+    last = [cell.strip() for cell in cells[-width:].to_pylist()]
+    position = next(p for p, cell in enumerate(last) if cell)
+    if not _TOTAL.fullmatch(last[position]):
+        return
+    above = cells.take(np.arange(position, len(cells) - width, width))
+    is_new = not pc.any(pc.match_substring(above, last[position], ignore_case=True)).as_py()
+    if is_new and ("" in last or "total" in last[position].lower()):
+        raise InputError(
+            f"{name}, row {numbers[-1]}: {quoted(last[position])} looks like a summary of the "
+            "other rows. Delete the row."
+        )
+
+
+def _is_filler(column: Column, position: int) -> bool:
+    """Accept a nameless column only if it is empty, or holds the row names of pandas or R."""
+    texts = column.levels.texts
+    if not any(texts) or (position == 0 and is_row_names(column)):
+        return True
+    first = next(row for row, code in enumerate(column.levels.codes) if texts[code])
+    raise InputError(
+        f"{column.source}, row {column.rows[first]}: {quoted(texts[column.levels.codes[first]])} "
+        f"stands in column {position + 1}, which has no name. Name the column, or clear it."
+    )
+
+
+def is_row_names(column: Column) -> bool:
+    """Tell whether each row has a value of its own that is no measurement."""
+    texts = column.levels.texts
+    is_distinct = len(set(texts)) == len(column.rows)
+    return is_distinct and not any(len(decimal_marks(text)) == 1 for text in texts)

@@ -1,0 +1,59 @@
+"""Numbers as people write them: decimal commas, grouped thousands, per cent and currency signs."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsl._typing import Array
+
+#: The decimal mark to assume for 1.234 and for 1,234, by the separator that the number holds.
+#: Without an entry, such a number is ambiguous.
+Notation: TypeAlias = Mapping[str, str]
+POINT_BY_DEFAULT: Notation = {".": "."}
+
+# These patterns run in both Python's and Arrow's engine.
+_SPACES = " \u00a0\u2009\u202f"
+_GROUPERS = _SPACES + "'\N{RIGHT SINGLE QUOTATION MARK}"
+_CURRENCY = "[$€£¥₹]"
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _pattern(mark: str) -> str:
+    grouped = f"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_GROUPERS}][0-9]{{3}})+"
+    digits = f"(?:(?:[0-9]+|{grouped})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    money = f"{_CURRENCY} ?[+-]?{digits}|{digits} ?{_CURRENCY}"
+    return f"^[+-]?(?:{digits}(?:[eE][+-]?[0-9]+| ?%)?|{money})$"
+
+
+_NUMBER = {mark: _pattern(mark) for mark in _OTHER_MARK}
+_COMPILED = {mark: re.compile(pattern) for mark, pattern in _NUMBER.items()}
+
+
+def decimal_marks(cell: str) -> list[str]:
+    """Return the decimal marks under which a cell is a number: none, one or both."""
+    return [mark for mark, pattern in _COMPILED.items() if pattern.match(cell)]
+
+
+def infer_notation(cells: Iterable[str], default: Notation) -> Notation:
+    """Take the decimal mark from those of a file's cells that allow only one, if they agree."""
+    proven = {marks[0] for cell in cells if len(marks := decimal_marks(cell.strip())) == 1}
+    return dict.fromkeys(_OTHER_MARK, proven.pop()) if len(proven) == 1 else default
+
+
+def parse(cells: pa.Array, mark: str) -> Array:
+    """Read tidy cells under a decimal mark, with NaN for those that are no number under it."""
+    cells = pc.if_else(pc.match_substring_regex(cells, _NUMBER[mark]), cells, None)
+    cells = pc.replace_substring_regex(cells, f"[{_OTHER_MARK[mark]}{_GROUPERS}]|{_CURRENCY}", "")
+    cells = pc.replace_substring(pc.replace_substring(cells, mark, "."), "%", "e-2")
+    # Only a sign on both sides of a currency symbol is left to rule out.
+    cells = pc.if_else(pc.match_substring_regex(cells, "^[+-]{2}"), None, cells)
+    return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def unit_signs(cells: pa.Array) -> Array:
+    """Return each cell's per cent or currency sign, or "" where it has none."""
+    signs = pc.replace_substring_regex(cells, f"[^%{_CURRENCY[1:]}", "")
+    return signs.to_numpy(zero_copy_only=False)

@@ -1,0 +1,91 @@
+"""Opening a user's table, whatever its format."""
+
+import io
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from nsl.datasets.tables.delimited import read_delimited
+from nsl.datasets.tables.frames import read_frame, read_parquet
+from nsl.datasets.tables.limits import MOST_BYTES, check_bytes
+from nsl.datasets.tables.svmlight import looks_like_svmlight, read_svmlight
+from nsl.datasets.tables.table import UserTable
+from nsl.datasets.tables.workbook import read_workbook
+from nsl.errors import InputError
+
+_BINARY_READERS = {
+    ".xlsx": read_workbook,
+    ".xlsm": read_workbook,
+    ".parquet": read_parquet,
+    ".pq": read_parquet,
+}
+_SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 200_000
+
+
+def read_table(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    name: str | None = None,
+    keep_empty_rows: bool = False,
+) -> UserTable:
+    """Open a CSV, TSV, xlsx, Parquet or svmlight file, or wrap a DataFrame.
+
+    Parameters
+    ----------
+    source : path or DataFrame
+        The table.
+    name : str, optional
+        What messages call it; by default, its path.
+    keep_empty_rows : bool, default False
+        Whether a DataFrame keeps rows that are missing throughout, as it must where the caller
+        expects one answer for each row.
+
+    Returns
+    -------
+    UserTable
+        The table, whose columns are checked as they are read.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, is too large, or holds no table.
+    """
+    if isinstance(source, pd.DataFrame):
+        return read_frame(name or "The table", source, keep_empty_rows)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"{name or 'The table'} must be a DataFrame or a file's path, "
+            f"not of type {type(source).__name__}."
+        )
+    path = Path(source)
+    name, suffix = name or str(path), path.suffix.lower()
+    try:
+        check_bytes(name, path.stat().st_size)
+        with path.open("rb") as file:
+            # A pipe tells its size only by being read.
+            content = file.read() if path.is_file() else file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}. Check the path.") from None
+    check_bytes(name, len(content))
+    if suffix in _BINARY_READERS:
+        return _BINARY_READERS[suffix](name, content)
+    return _read_text(name, content, suffix)
+
+
+def _read_text(name: str, content: bytes, suffix: str) -> UserTable:
+    not_text = InputError(
+        f'{name} is not UTF-8 text. In Excel, choose Save As and "CSV UTF-8" or "Excel Workbook '
+        '(.xlsx)"; in other programs, set the encoding to UTF-8. Unpack a compressed file first.'
+    )
+    if b"\0" in content:
+        raise not_text
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
+    try:
+        sample = "".join(lines.readlines(_SAMPLE_CHARACTERS)[:_SAMPLE_LINES])
+        lines.seek(0)
+        if suffix in _SVMLIGHT_SUFFIXES or looks_like_svmlight(sample):
+            return read_svmlight(name, lines)
+        return read_delimited(name, lines, sample)
+    except UnicodeDecodeError:
+        raise not_text from None
