@@ -35,12 +35,26 @@ def make_splits(
     return list(check_cv(cv, y, classifier=classifier).split(X, y, groups))
 
 
+def interleaved_folds(n_train: int, n_target: int, n_folds: int) -> list[tuple[Array, Array]]:
+    """Deal both samples into folds in turn; return each fold's rows of each as masks."""
+    n_folds = min(n_folds, n_train, n_target)
+    train, target = np.arange(n_train) % n_folds, np.arange(n_target) % n_folds
+    return [(train == fold, target == fold) for fold in range(n_folds)]
+
+
 def validation_rows(splits: Sequence[Split]) -> tuple[Array, Array]:
     """Return the validation rows of all splits in turn, and how many each split has."""
     if isinstance(splits, LeaveOneOutSplits):
         return splits.rows, np.ones_like(splits.rows)
     folds = [validation for _, validation in splits]
     return np.concatenate(folds), np.array([len(fold) for fold in folds])
+
+
+def training_sums(values: Array, splits: Sequence[Split]) -> Array:
+    """Sum the rows of `values` over the training rows of each split."""
+    if isinstance(splits, LeaveOneOutSplits):
+        return values.sum(axis=0) - values
+    return np.array([values[train].sum(axis=0) for train, _ in splits])
 
 
 def is_leave_one_out(splits: Sequence[Split], n_rows: int) -> bool:

@@ -11,14 +11,12 @@ from sklearn.utils import indexable
 from nsl._folds import predict_folds, takes
 from nsl._typing import Array, Split, Table
 from nsl.errors import InputError
+from nsl.shift.closed_form import predict_in_closed_form
 from nsl.shift.folds import make_splits, validation_rows
-from nsl.shift.weights import check_weights, effective_sample_size
+from nsl.shift.weights import check_weights, effective_sample_size, enough_rows
 
 #: Maps the true and the predicted values of some rows to one loss per row.
 Loss = Callable[[Array, Array], Array]
-
-#: Weights that are worth fewer rows than this select no model.
-MIN_EFFECTIVE_ROWS = 3.0
 
 
 def iwcv_risk(
@@ -68,7 +66,10 @@ def iwcv_risk(
     if weights is not None and takes(estimator, "importance"):
         fit_params["importance"] = weights
     splits = make_splits(cv, X, targets, groups, is_classifier(estimator))
-    held_out = predict_folds(estimator, [{}], X, targets, splits, fit_params)
+    held_out = None
+    if not fit_params:
+        held_out = predict_in_closed_form(estimator, X, targets, np.ones((1, len(targets))), splits)
+    held_out = held_out or predict_folds(estimator, [{}], X, targets, splits, fit_params)
     loss = loss or default_loss(estimator)
     return float(fold_risks(held_out.predictions, targets, splits, weights, loss).mean())
 
@@ -111,7 +112,7 @@ def check_importance(importance: ArrayLike, n_rows: int) -> Array:
     """Validate weights that are to select a model: they must not rest on a row or two."""
     weights = check_weights(importance, n_rows)
     effective = effective_sample_size(weights)
-    if effective < min(MIN_EFFECTIVE_ROWS, n_rows / 4):
+    if not enough_rows(effective, n_rows):
         raise InputError(
             f"The training and target rows barely overlap: the effective sample size of the "
             f"importance is {effective:.1f} of {n_rows} rows, too few to select a model. Label "

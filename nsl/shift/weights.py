@@ -8,7 +8,7 @@ from nsl.errors import InputError
 
 
 class OverlapWarning(UserWarning):
-    """The training rows cover so little of the target that weighting them cannot stand in for it."""
+    """The training rows cover so little of the target that no weights can make up for it."""
 
 
 def check_weights(importance: ArrayLike, n_rows: int) -> Array:
@@ -40,3 +40,8 @@ def effective_sample_size(weights: Array) -> float:
         return 0.0
     scaled = weights / weights.max()
     return float(scaled.sum() ** 2 / (scaled @ scaled))
+
+
+def enough_rows(count: float, n_rows: int) -> bool:
+    """Tell whether `count` of the training rows can speak for the target: three, or a quarter."""
+    return bool(count >= min(3, n_rows / 4))

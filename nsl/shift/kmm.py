@@ -1,0 +1,130 @@
+"""Kernel mean matching."""
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils._param_validation import Interval
+
+from nsl._typing import Array
+from nsl.errors import InputError
+from nsl.shift.balance import Balance, with_constant
+from nsl.shift.kernel_ratio import Candidate, KernelRatio
+from nsl.shift.kernels import choose_rows, gaussian, squared_distances
+from nsl.shift.ratio import RowTable
+
+# Directions of the kernel with less than this share of its largest eigenvalue change no weight.
+_MIN_EIGENVALUE = 1e-7
+
+
+class KMM(KernelRatio):
+    """Weights under which the training rows have the target's kernel mean (Huang et al., 2007).
+
+    The weights minimise ``|mean_train(w z(x)) - mean_target(z(x))|^2 + alpha mean((w - 1)^2)``
+    subject to ``0 <= w <= max_weight`` and ``mean(w) = 1``, where z is the feature map of a
+    Gaussian kernel. Without the second term, as in the textbook, most weights are zero and the
+    rest far too large. The width and the penalty are chosen by leave-one-out.
+
+    KMM weights the training rows and gives no function: `importance` refuses any other row.
+
+    Parameters
+    ----------
+    width : float or array-like, optional
+        Kernel widths to choose from, in standard deviations of the columns. The default is five,
+        around the median distance between rows.
+    alpha : float or array-like, optional
+        Penalties to choose from, tried from the largest until the score worsens. The default is
+        nine, from 1 to 1e-4.
+    max_weight : float, default=1000.0
+        The bound on each weight.
+    n_centers : int, default=200
+        The kernel is expanded on this many rows (Nyström's method), so that time and memory grow
+        linearly. It is exact if the two samples together have no more.
+    random_state : int, RandomState or None, default=0
+        Chooses those rows.
+
+    Attributes
+    ----------
+    importance_ : ndarray of shape (n_samples,)
+        The weights of the training rows; all 1 if the search finds no shift.
+    effective_sample_size_ : float
+        How many equally weighted rows they are worth.
+    kl_divergence_ : float
+        KL(training || target) between Gaussians fitted to the two samples.
+    width_, alpha_ : float
+        The chosen width and penalty.
+    """
+
+    _relative_widths = np.geomspace(2, 0.125, 5)
+    _alphas = np.geomspace(1, 1e-4, 9)
+    _parameter_constraints: ClassVar = {
+        **KernelRatio._parameter_constraints,
+        "max_weight": [Interval(Real, 1, None, closed="neither")],
+    }
+
+    def __init__(
+        self,
+        width: ArrayLike | None = None,
+        alpha: ArrayLike | None = None,
+        max_weight: float = 1000.0,
+        n_centers: int = 200,
+        random_state: Any = 0,
+    ) -> None:
+        self.width = width
+        self.alpha = alpha
+        self.max_weight = max_weight
+        self.n_centers = n_centers
+        self.random_state = random_state
+
+    def _fit(self, train: Array, target: Array) -> bool:
+        self._weights = np.ones(len(train))
+        super()._fit(train, target)
+        with np.errstate(divide="ignore"):
+            self._table = RowTable(train, np.log(self._weights))
+        return True
+
+    def _choose_centres(self, train: Array, target: Array) -> Array:
+        return choose_rows(np.vstack([train, target]), self.n_centers, self.random_state)
+
+    def _search(
+        self, train: Array, target: Array, width: float, alphas: Array
+    ) -> Iterator[Candidate]:
+        problem = self._problem(train, target, width, np.float32)
+        return (Candidate(width, *point) for point in problem.path(alphas))
+
+    def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
+        to_train, to_target = (squared_distances(rows, self._centres) for rows in (train, target))
+        problem = self._problem(to_train, to_target, chosen.width, np.float64)
+        coef, _ = problem.solve(chosen.alpha, chosen.start)
+        self._weights = self._clipped_square(problem.train @ coef)[1]
+
+    def _problem(self, train: Array, target: Array, width: float, dtype: type) -> Balance:
+        """Build the dual of the matching problem, which has one variable for each feature."""
+        among_centres = gaussian(squared_distances(self._centres, self._centres), width)
+        spectrum, axes = np.linalg.eigh(among_centres)
+        kept = spectrum > _MIN_EIGENVALUE * spectrum[-1]
+        embedding = axes[:, kept] / np.sqrt(spectrum[kept])
+        on_train, on_target = gaussian(train, width), gaussian(target, width)
+        mean = on_train.mean(axis=0)
+        on_train, on_target = (
+            with_constant((values - mean).astype(dtype) @ embedding.astype(dtype))
+            for values in (on_train, on_target)
+        )
+        return Balance(on_train, on_target, self._clipped_square)
+
+    def _clipped_square(self, g: Array) -> tuple[Array, Array, Array]:
+        weights = np.clip(1 + g, 0, float(self.max_weight))
+        return weights * (1 + g - weights / 2), weights, (weights == 1 + g).astype(g.dtype)
+
+    def _log_importance(self, rows: Array) -> Array:
+        log_weights = self._table.look_up(rows)
+        if (new := np.flatnonzero(np.isnan(log_weights))).size:
+            raise InputError(
+                f"KMM weights only the training rows, and row {new[0]} is not one of them. To "
+                "evaluate the importance on new rows, use KLIEP or ULSIF."
+            )
+        return log_weights
+
+    _log_model = _log_importance

@@ -1,0 +1,128 @@
+"""Unconstrained least-squares importance fitting."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nsl._typing import Array
+from nsl.shift.kernel_ratio import Candidate, KernelRatio
+from nsl.shift.kernels import distance_blocks, gaussian, kernel_sum
+from nsl.shift.scoring import Losses
+
+# Textbook uLSIF shrinks the ratio towards 0, which suits a narrow target; 1 suits a mild shift.
+_BASELINES = np.array([1.0, 0.0])
+
+
+class ULSIF(KernelRatio):
+    """Importance by unconstrained least-squares fitting (Kanamori, Hido and Sugiyama, 2009).
+
+    The model ``w(x) = baseline + sum_l coef_l K(x, c_l)``, with Gaussian kernels around target
+    rows, minimises ``mean_train(w^2) / 2 - mean_target(w) + alpha / 2 |coef|^2``. The width, the
+    penalty and the baseline (0 or 1) are chosen by leave-one-out, in closed form. Negative
+    values are set to zero, and the weights of the training rows are scaled to a mean of 1.
+
+    Parameters
+    ----------
+    width : float or array-like, optional
+        Kernel widths to choose from, in standard deviations of the columns. The default is nine,
+        around the median distance between rows.
+    alpha : float or array-like, optional
+        Penalties to choose from. The default is nine, from 1e-4 to 1.
+    n_centers : int, default=100
+        The number of kernels.
+    random_state : int, RandomState or None, default=0
+        Chooses their centres.
+
+    Attributes
+    ----------
+    importance_ : ndarray of shape (n_samples,)
+        The weights of the training rows; all 1 if the search finds no shift.
+    effective_sample_size_ : float
+        How many equally weighted rows they are worth.
+    kl_divergence_ : float
+        KL(training || target) between Gaussians fitted to the two samples.
+    width_, alpha_ : float
+        The chosen width and penalty.
+    """
+
+    _relative_widths = np.geomspace(2, 0.125, 9)
+    _alphas = np.geomspace(1, 1e-4, 9)
+
+    def __init__(
+        self,
+        width: ArrayLike | None = None,
+        alpha: ArrayLike | None = None,
+        n_centers: int = 100,
+        random_state: Any = 0,
+    ) -> None:
+        self.width = width
+        self.alpha = alpha
+        self.n_centers = n_centers
+        self.random_state = random_state
+
+    def _search(
+        self, train: Array, target: Array, width: float, alphas: Array
+    ) -> Iterator[Candidate]:
+        on_train, on_target = gaussian(train, width), gaussian(target, width)
+        moments = Moments(on_train.T @ on_train / len(train), on_train.mean(0), on_target.mean(0))
+        held_out = leave_one_out(moments, on_train, on_target, alphas)
+        losses = Losses.of_weights(*(np.maximum(weights, 0) for weights in held_out))
+        best = int(losses.means().argmin())
+        baseline, alpha = _BASELINES[best // len(alphas)], alphas[best % len(alphas)]
+        yield Candidate(width, alpha, losses.of(best), baseline)
+
+    def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
+        gram, train_sum, target_sum = 0.0, 0.0, 0.0
+        for distances in distance_blocks(train, self._centres):
+            block = gaussian(distances, chosen.width)
+            gram, train_sum = gram + block.T @ block, train_sum + block.sum(axis=0)
+        for distances in distance_blocks(target, self._centres):
+            target_sum = target_sum + gaussian(distances, chosen.width).sum(axis=0)
+        self._baseline = chosen.start
+        self._coef = np.linalg.solve(
+            gram / len(train) + chosen.alpha * np.eye(len(self._centres)),
+            target_sum / len(target) - self._baseline * train_sum / len(train),
+        )
+
+    def _log_model(self, rows: Array) -> Array:
+        weights = self._baseline + kernel_sum(rows, self._centres, self.width_, self._coef)
+        with np.errstate(divide="ignore"):
+            return np.log(np.maximum(weights, 0))
+
+
+class Moments(NamedTuple):
+    """Means of the kernel values: all that the least-squares problem needs of the rows."""
+
+    train_products: Array
+    train: Array
+    target: Array
+
+
+def leave_one_out(
+    moments: Moments, on_train: Array, on_target: Array, alphas: Array
+) -> tuple[Array, Array]:
+    """Return the model at each row of each sample, fitted without that row.
+
+    Candidates (axis 0) run over the penalties for each baseline in turn. One eigendecomposition
+    serves them all: a target row changes only the right-hand side of the normal equations, and
+    a training row also changes the matrix, by rank one.
+    """
+    n, m = len(on_train), len(on_target)
+    spectrum, axes = np.linalg.eigh(moments.train_products)
+    spectrum = np.maximum(spectrum, 0)
+    on_train, on_target = on_train @ axes, on_target @ axes
+    train_mean, target_mean = moments.train @ axes, moments.target @ axes
+    baselines = _BASELINES[:, None, None]
+
+    inverse = 1 / (spectrum + alphas[:, None])
+    right = target_mean * m / (m - 1) - baselines * train_mean
+    own = inverse @ np.square(on_target).T / (m - 1)
+    at_target = baselines + (inverse * right) @ on_target.T - own
+
+    inverse = 1 / (spectrum * n / (n - 1) + alphas[:, None])
+    right = target_mean - baselines * train_mean * n / (n - 1)
+    leverage = inverse @ np.square(on_train).T / (n - 1)
+    at_train = (baselines + (inverse * right) @ on_train.T) / np.maximum(1 - leverage, 1e-12)
+    return at_train.reshape(-1, n), at_target.reshape(-1, m)
