@@ -173,6 +173,7 @@ def _receive(url: str, destination: Path) -> None:
     try:
         downloader(url, destination, None)
     except requests.HTTPError as error:
+        assert error.response is not None
         status, reason = error.response.status_code, error.response.reason
         busy = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS
         raise (_Transient if busy else _Unusable)(f"HTTP {status} {reason}") from None

@@ -63,7 +63,8 @@ def load(name: str, folder: str | Path | None = None, **options: Any) -> Arrays:
 
 
 def _modules() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    found = pkgutil.iter_modules([str(Path(__file__).parent)])
+    return [module.name for module in found if not module.ispkg]
 
 
 def _module(name: str) -> ModuleType:

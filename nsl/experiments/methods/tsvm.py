@@ -1,0 +1,34 @@
+"""The transductive SVM."""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from nsl.experiments.kernel_method import KernelGrid, KernelMethod, projections
+from nsl.experiments.trial import Outcome, Trial
+from nsl.experiments.tuning import NonNegatives
+from nsl.experiments.unlabeled import unlabeled_rows
+from nsl.svm.transductive import TransductiveSVC
+
+
+class TsvmGrid(KernelGrid):
+    unlabeled_weight: NonNegatives | None = None
+
+
+class Tsvm(KernelMethod):
+    """A T-SVM on the pool ``X_unlabeled``, of which `positive_fraction` is in the second class."""
+
+    positive_fraction: float | None = Field(default=None, gt=0, lt=1)
+    grid: TsvmGrid | None = None
+
+    def fit(self, trial: Trial, base: Outcome | None) -> Outcome:
+        pool = unlabeled_rows(trial)
+        estimator = TransductiveSVC(positive_fraction=self.positive_fraction)
+        outcome = self.tune(trial, estimator, base, {"X_unlabeled": (pool,)})
+        shown = {"pool_decision": pool}
+        if "mesh" in trial.context:
+            shown["mesh_decision"] = trial.context["mesh"]
+        arrays = projections(trial, outcome, **shown)
+        if arrays and base:
+            arrays |= {f"base_{k}": base.model.decision_function(X) for k, X in shown.items()}
+        return replace(outcome, arrays=arrays)
