@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import _safe_indexing
 
 from nsl._pools import POOL_NAMES
+from nsl._progress import progress
 from nsl._typing import Array, Split, Table
 
 Params = Mapping[str, Any]
@@ -44,7 +45,7 @@ def predict_folds(
         if shared is not None:
             return shared
     by_split = []
-    for train, validation in splits:
+    for train, validation in progress(splits, "folds"):
         X_train, X_validation = _safe_indexing(X, train), _safe_indexing(X, validation)
         fold_params = slice_fit_params(fit_params, train)
         models = (
@@ -53,6 +54,19 @@ def predict_folds(
         )
         by_split.append(join([_outputs(model, X_validation) for model in models], axis=0))
     return join(by_split, axis=1)
+
+
+def default_grids(
+    estimator: BaseEstimator, X: Table, y: Array, fit_params: Params, prefix: str = ""
+) -> list[dict[str, Any]]:
+    """Return the grids that an estimator derives from the data, to be searched one after another.
+
+    `prefix` is the estimator's path within the one that is searched.
+    """
+    if not hasattr(estimator, "_default_grids"):
+        raise ValueError(f"{type(estimator).__name__} has no default grid; pass param_grid.")
+    grids = estimator._default_grids(X, y, fit_params)
+    return [{prefix + name: values for name, values in grid.items()} for grid in grids]
 
 
 def configure(estimator: BaseEstimator, params: Params) -> BaseEstimator:

@@ -1,0 +1,1 @@
+"""Timings beside the fastest peers, side by side in one run."""

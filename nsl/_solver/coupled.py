@@ -1,0 +1,126 @@
+"""SMO for a dual with `signs`, as in SVM+, where a step may need up to four variables.
+
+Each group has three segments, of sign -1, 0 and 1. Moving weight within a segment keeps all
+constraints. Moving it between two segments of a group changes ``signs' beta``, so it must be
+combined with an opposite move, in this group or any other. These directions, which extend those
+of Pechyony and Vapnik (2012) to several groups, span the feasible cone: where none descends, the
+point is optimal.
+"""
+
+import numpy as np
+
+from nsl._solver.jit import compiled, inlined
+from nsl._solver.smo import (
+    FLAT,
+    HUGE,
+    Block,
+    best_partner,
+    index_of,
+    land,
+    offsets,
+    tabulate,
+    update_and_scan,
+)
+from nsl._typing import Array
+
+
+@inlined
+def bias_range(top: Array, bottom: Array, moves: Array) -> tuple[float, float]:
+    """Return the bounds on the bias that moves between segments set; a crossed pair can descend.
+
+    `top` and `bottom` hold each segment's best gain and least loss. `moves` receives the rising
+    and the falling segment of the move behind the lower bound, then behind the upper one.
+    """
+    low, high = -HUGE, HUGE
+    for first in range(0, len(top), 3):
+        for rising in range(first, first + 3):
+            for falling in range(first, first + 3):
+                gain = top[rising] - bottom[falling]
+                if rising == falling or gain < -HUGE / 2:
+                    continue
+                bound = gain / (rising - falling)
+                if rising > falling and bound > low:
+                    low, moves[0], moves[1] = bound, rising, falling
+                elif rising < falling and bound < high:
+                    high, moves[2], moves[3] = bound, rising, falling
+    return low, high
+
+
+@inlined
+def _line_search(block: Block, variables: Array, rates: Array) -> tuple[float, float]:
+    """Return the best feasible step along a direction of four entries, and its decrease."""
+    slope, curvature, step = 0.0, 0.0, HUGE
+    for a in range(4):
+        i, net_rate = variables[a], 0.0
+        slope += rates[a] * block.residual[i]
+        for b in range(4):
+            curvature += rates[a] * rates[b] * block.K[i, variables[b]]
+            net_rate += rates[b] if variables[b] == i else 0.0
+        if net_rate != 0:
+            bound = block.upper[i] if net_rate > 0 else block.lower[i]
+            step = min(step, (bound - block.beta[i]) / net_rate)
+    step = min(step, slope / max(curvature, FLAT))
+    return step, step * (slope - step * curvature / 2)
+
+
+@inlined
+def _move(block: Block, table: Array, variables: Array, rates: Array, step: float) -> None:
+    for a in range(4):
+        i, change = variables[a], 0.0
+        for b in range(4):
+            if variables[b] == i:  # A variable that occurs twice moves once, by its net rate.
+                change = change + step * rates[b] if b >= a else 0.0
+                if b < a:
+                    break
+        if change != 0:
+            bound = block.upper[i] if change > 0 else block.lower[i]
+            block.beta[i] = land(block.beta[i], change, bound)
+            table[0, i], table[1, i] = offsets(block.beta[i], block.lower[i], block.upper[i], 0.0)
+
+
+@compiled
+def coupled_smo(block: Block, tol: float, max_steps: int) -> int:
+    """Improve ``block.beta``, which has no kinks, to within `tol`; return the steps taken."""
+    K, residual, starts = block.K, block.residual, block.starts
+    table = tabulate(block)
+    top, bottom = np.empty(len(starts) - 1), np.empty(len(starts) - 1)
+    moves = np.zeros(4, np.int64)
+    pair, pair_rates = np.zeros(4, np.int64), np.zeros(4)
+    pair_rates[0], pair_rates[1] = 1.0, -1.0
+    circuit, circuit_rates = np.zeros(4, np.int64), np.zeros(4)
+    variables, rates, step = pair, pair_rates, 0.0
+    for n_steps in range(max_steps):
+        if rates[2] != 0:
+            i, j, amount = variables[2], variables[3], step * rates[2]
+            for k in range(len(residual)):
+                residual[k] -= amount * (np.float64(K[i, k]) - np.float64(K[j, k]))
+        i, j, amount = variables[0], variables[1], step * rates[0]
+        worst, segment = tol, -1
+        for s in range(len(top)):
+            top[s], bottom[s] = update_and_scan(
+                K, residual, table, starts[s], starts[s + 1], i, j, amount
+            )
+            if top[s] - bottom[s] > worst:
+                worst, segment = top[s] - bottom[s], s
+        low, high = bias_range(top, bottom, moves)
+        if segment < 0 and low - high <= tol:
+            return n_steps
+
+        decrease = -HUGE
+        if segment >= 0:
+            pair[0] = index_of(top[segment])
+            pair[1] = best_partner(
+                K, residual, table, starts[segment], starts[segment + 1], pair[0]
+            )
+            variables, rates = pair, pair_rates
+            step, decrease = _line_search(block, pair, pair_rates)
+        if low - high > tol:
+            for a in (0, 2):
+                circuit[a], circuit[a + 1] = index_of(top[moves[a]]), index_of(bottom[moves[a + 1]])
+                circuit_rates[a] = 1 / abs(moves[a] - moves[a + 1])
+                circuit_rates[a + 1] = -circuit_rates[a]
+            circuit_step, circuit_decrease = _line_search(block, circuit, circuit_rates)
+            if circuit_decrease > decrease:
+                variables, rates, step = circuit, circuit_rates, circuit_step
+        _move(block, table, variables, rates, step)
+    return max_steps

@@ -1,0 +1,112 @@
+"""Solve a dual by SMO on one working set after another, so that kernel rows come in blocks."""
+
+import numpy as np
+
+from nsl._solver.coupled import coupled_smo
+from nsl._solver.dual import Dual
+from nsl._solver.gram import Gram
+from nsl._solver.optimality import Optimality, assess
+from nsl._solver.smo import Block, smo
+from nsl._typing import Array
+
+# Up to this many variables, choosing among them costs more than it saves.
+_WHOLE = 320
+# A working set keeps at most this many free variables, and adds at least this many others.
+_MAX_KEPT = 1024
+_MIN_FRESH = 128
+# A working set is left once its violation is this share of the whole problem's.
+_INNER_SHARE = 0.1
+# Steps per variable of a working set, after which control returns to Python and to Ctrl-C.
+_STEPS_PER_VARIABLE = 20
+# Variables are set aside when they would lose this share of the violation by moving.
+_SHRINK_MARGIN = 0.1
+
+
+class Decomposition:
+    """Descends on duals over one Gram matrix, counting its steps."""
+
+    def __init__(self, gram: Gram, tol: float, max_steps: int, max_error: float) -> None:
+        self.gram, self.tol = gram, tol
+        self.max_steps, self.max_error = max_steps, max_error
+        self.n_steps = 0
+
+    def descend(self, dual: Dual, beta: Array, residual: Array) -> Optimality:
+        """Improve `beta` and its `residual` in place.
+
+        Stops at the tolerance, at `max_steps`, when no step can be represented, or when the Gram
+        matrix's rounding could move a decision value by more than `max_error`.
+        """
+        last_chosen = np.zeros(len(beta), np.int64)
+        while True:
+            state = assess(dual, beta, residual)
+            if state.violation <= self.tol or self.n_steps >= self.max_steps or self.blurs(beta):
+                return state
+            if self.gram.overflowing and self._descend_shrunk(dual, beta, residual, state):
+                continue
+            chosen = self._working_set(dual, beta, state, last_chosen)
+            improved = self._solve_block(dual, chosen, beta, state)
+            moved = np.flatnonzero(improved != beta[chosen])
+            if len(moved) == 0:
+                return state
+            chosen, improved = chosen[moved], improved[moved]
+            residual -= self.gram.dot(dual.rows[chosen], improved - beta[chosen], dual.rows)
+            beta[chosen] = improved
+
+    def blurs(self, beta: Array) -> bool:
+        """Tell whether rounding errors, adding up at random, could exceed `max_error`."""
+        return self.gram.rounding * float(beta @ beta) ** 0.5 > self.max_error
+
+    def _working_set(self, dual: Dual, beta: Array, state: Optimality, last_chosen: Array) -> Array:
+        """Choose the latest free variables and the worst violators among the rest."""
+        if len(beta) <= _WHOLE:
+            return np.arange(len(beta))
+        kept = np.flatnonzero((beta > dual.lower) & (beta < dual.upper) & (beta != 0))
+        n_fresh = max(_MIN_FRESH, min(len(kept), _MAX_KEPT) // 2)
+        if len(kept) > _MAX_KEPT:
+            kept = kept[np.argpartition(-last_chosen[kept], _MAX_KEPT // 2)[: _MAX_KEPT // 2]]
+        chosen = np.zeros(len(beta), bool)
+        chosen[kept] = True
+        for gains in state.gains:
+            fresh = np.flatnonzero((gains > -state.violation / 2) & ~chosen)
+            if len(fresh) > n_fresh // 2:
+                fresh = fresh[np.argpartition(-gains[fresh], n_fresh // 2)[: n_fresh // 2]]
+            chosen[fresh] = True
+            last_chosen[fresh] = self.n_steps + 1
+        chosen[state.leaders] = True
+        return np.flatnonzero(chosen)
+
+    def _solve_block(self, dual: Dual, chosen: Array, beta: Array, state: Optimality) -> Array:
+        """Sort `chosen` by segment in place, and return better values for those variables."""
+        if dual.n_segments > 1:
+            chosen[:] = chosen[np.argsort(dual.segments[chosen], kind="stable")]
+        block = Block(
+            self.gram.block(dual.rows[chosen]),
+            beta[chosen],
+            state.reduced[chosen],
+            dual.lower[chosen],
+            dual.upper[chosen],
+            dual.kink[chosen],
+            dual.segments[chosen].searchsorted(np.arange(dual.n_segments + 1)),
+        )
+        slack = 0.0 if len(chosen) == len(beta) else _INNER_SHARE * state.violation
+        steps = min(_STEPS_PER_VARIABLE * len(chosen), self.max_steps - self.n_steps)
+        optimise = smo if dual.signs is None else coupled_smo
+        self.n_steps += optimise(block, max(0.9 * self.tol, slack), steps)
+        return block.beta
+
+    def _descend_shrunk(self, dual: Dual, beta: Array, residual: Array, state: Optimality) -> bool:
+        """Solve without the variables that seem settled, if there are many; tell whether it did."""
+        is_active = state.gains.max(axis=0) > -_SHRINK_MARGIN * state.violation
+        is_active[state.leaders] = True
+        if is_active.mean() > 0.5:
+            return False
+        active, settled = np.flatnonzero(is_active), np.flatnonzero(~is_active)
+        active_beta, active_residual = beta[active], residual[active]
+        self.descend(dual.take(active), active_beta, active_residual)
+        change = active_beta - beta[active]
+        moved = np.flatnonzero(change)
+        beta[active], residual[active] = active_beta, active_residual
+        residual[settled] -= self.gram.dot(
+            dual.rows[active[moved]], change[moved], dual.rows[settled]
+        )
+        return len(moved) > 0

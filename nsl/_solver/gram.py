@@ -1,0 +1,216 @@
+"""Kernel matrices behind one narrow interface: stored whole, cached by row, or never formed."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from nsl._solver.jit import compiled
+from nsl._solver.kernel import BLOCK_ENTRIES, Kernel
+from nsl._solver.points import Points
+from nsl._typing import Array
+
+# BLAS needs this many rows at a time to reach its speed.
+_MIN_ROWS = 192
+
+
+class Gram:
+    """A symmetric positive semidefinite matrix K, indexed by arrays of distinct row numbers."""
+
+    #: The size of the rounding error in one entry.
+    rounding: float
+
+    @property
+    def overflowing(self) -> bool:
+        """Whether rows are being recomputed for lack of room, so that fewer columns would pay."""
+        return False
+
+    def block(self, rows: Array) -> Array:
+        """Return ``K[rows][:, rows]`` as a new array."""
+        raise NotImplementedError
+
+    def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
+        """Return ``coef @ K[rows][:, columns]`` in double precision."""
+        raise NotImplementedError
+
+
+class StoredGram(Gram):
+    """The whole matrix, in memory."""
+
+    def __init__(self, matrix: Array, rounding: float) -> None:
+        self.matrix = matrix
+        self.rounding = rounding
+
+    def block(self, rows: Array) -> Array:
+        return _gather(self.matrix, rows, rows)
+
+    def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
+        return _combine(self.matrix, rows, coef, columns)
+
+
+class CachedGram(Gram):
+    """Rows computed in blocks on demand, the most recently used kept within `max_bytes`.
+
+    Rows span only the columns last asked for, so a solver that shrinks its problem gets shorter
+    rows and more of them. With `groups`, entries between different groups are 0.
+    """
+
+    def __init__(
+        self, kernel: Kernel, points: Points, max_bytes: float, groups: Array | None = None
+    ) -> None:
+        self.rounding = kernel.rounding(points)
+        self._kernel, self._points, self._groups = kernel, points, groups
+        self._size = len(points.squared_norms)
+        n_entries = min(int(max_bytes) // points.dtype.itemsize, self._size**2)
+        self._memory = np.empty(max(n_entries, self._size), points.dtype)
+        self._span(np.arange(self._size))
+
+    @property
+    def overflowing(self) -> bool:
+        return self._has_evicted
+
+    def block(self, rows: Array) -> Array:
+        slots, places = self._slot_of[rows], self._place_of[rows]
+        known = slots >= 0
+        points = self._points.take(rows)
+        if not known.any() or places.min() < 0:
+            return self._compute(rows, points, rows, points)
+        block = _gather(self._rows, np.maximum(slots, 0), places)
+        if not known.all():
+            block[~known] = self._compute(rows[~known], points.take(~known), rows, points)
+        return block
+
+    def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
+        places = self._place_of[columns]
+        if places.min() < 0 or len(columns) < 0.7 * len(self._columns):
+            self._span(columns)
+            places = self._place_of[columns]
+        slots = self._slot_of[rows]
+        known = slots >= 0
+        total = _combine(self._rows, slots[known], coef[known], places)
+        self._touch(slots[known])
+        rows, coef = rows[~known], coef[~known]
+        step = min(max(BLOCK_ENTRIES // len(self._columns), _MIN_ROWS), len(self._rows))
+        for start in range(0, len(rows), step):
+            part = slice(start, start + step)
+            total += _combine(self._rows, self._load(rows[part]), coef[part], places)
+        return total
+
+    def _span(self, columns: Array) -> None:
+        """Empty the cache, and make its rows span `columns`."""
+        self._columns = columns
+        contiguous = (np.diff(columns) == 1).all()
+        self._column_points = self._points.take(
+            slice(columns[0], columns[-1] + 1) if contiguous else columns
+        )
+        n_slots = min(len(self._memory) // len(columns), self._size)
+        self._rows = self._memory[: n_slots * len(columns)].reshape(n_slots, len(columns))
+        self._place_of = np.full(self._size, -1)
+        self._place_of[columns] = np.arange(len(columns))
+        self._slot_of = np.full(self._size, -1)
+        self._row_in = np.full(n_slots, -1)
+        self._last_use = np.arange(-n_slots, 0)
+        self._clock = 0
+        self._has_evicted = False
+
+    def _load(self, rows: Array) -> Array:
+        """Compute `rows` into the slots used longest ago, and return those."""
+        slots = np.argpartition(self._last_use, len(rows) - 1)[: len(rows)]
+        evicted = self._row_in[slots]
+        self._has_evicted |= bool(evicted.max() >= 0)
+        self._slot_of[evicted[evicted >= 0]] = -1
+        self._rows[slots] = self._compute(
+            rows, self._points.take(rows), self._columns, self._column_points
+        )
+        self._row_in[slots], self._slot_of[rows] = rows, slots
+        self._touch(slots)
+        return slots
+
+    def _touch(self, slots: Array) -> None:
+        self._clock += 1
+        self._last_use[slots] = self._clock
+
+    def _compute(self, rows: Array, left: Points, columns: Array, right: Points) -> Array:
+        values = self._kernel.between(left, right)
+        if self._groups is not None:
+            keep_within_groups(values, self._groups[rows], self._groups[columns])
+        return values
+
+
+class LinearGram(Gram):
+    """The inner products of dense or sparse `values`, applied through the weight vector."""
+
+    def __init__(self, points: Any) -> None:
+        self.points = points
+        self.rounding = Kernel("linear").rounding(points)
+        self.is_sparse = sparse.issparse(points.values)
+
+    def block(self, rows: Array) -> Array:
+        points = self.points.take(rows)
+        return points.inner(points)
+
+    def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
+        values = self.points.values
+        weights = coef @ values[rows]
+        if 4 * len(columns) < values.shape[0]:
+            return values[columns] @ weights
+        return (values @ weights)[columns]
+
+
+def all_inner_products(points: Points) -> Array:
+    """Return the whole matrix of inner products, in steps short enough to be interrupted."""
+    size, step = len(points.squared_norms), 1536
+    if size <= step:
+        return points.inner(points)
+    products = np.empty((size, size), points.dtype)
+    for start in range(0, size, step):
+        rows = slice(start, start + step)
+        panel = points.take(rows)
+        products[rows, rows] = panel.inner(panel)
+        for earlier in range(0, start, step):
+            columns = slice(earlier, earlier + step)
+            products[rows, columns] = tile = panel.inner(points.take(columns))
+            products[columns, rows] = tile.T
+    return products
+
+
+@compiled
+def keep_within_groups(values: Array, row_groups: Array, column_groups: Array) -> None:
+    """Set the entries between different groups to 0."""
+    for i in range(values.shape[0]):
+        row, group = values[i], row_groups[i]
+        for j in range(len(row)):
+            row[j] = row[j] if column_groups[j] == group else 0
+
+
+@compiled
+def _gather(matrix: Array, rows: Array, columns: Array) -> Array:
+    block = np.empty((len(rows), len(columns)), matrix.dtype)
+    for i in range(len(rows)):
+        source, out = matrix[rows[i]], block[i]
+        for j in range(len(columns)):
+            out[j] = source[np.uint64(columns[j])]
+    return block
+
+
+@compiled
+def _combine(matrix: Array, rows: Array, coef: Array, columns: Array) -> Array:
+    """Return ``coef @ matrix[rows][:, columns]``, summed in double precision."""
+    out = np.zeros(len(columns))
+    if 4 * len(columns) < matrix.shape[1]:
+        for i in range(len(rows)):
+            source, factor = matrix[rows[i]], coef[i]
+            for j in range(len(columns)):
+                out[j] += factor * source[np.uint64(columns[j])]
+        return out
+    # Whole rows vectorise, and two at a time halve the traffic through the sum.
+    total = np.zeros(matrix.shape[1])
+    for i in range(0, len(rows), 2):
+        k = min(i + 1, len(rows) - 1)
+        first, second = matrix[rows[i]], matrix[rows[k]]
+        first_factor, second_factor = coef[i], coef[k] if k > i else 0.0
+        for j in range(len(total)):
+            total[j] += first_factor * first[j] + second_factor * second[j]
+    for j in range(len(columns)):
+        out[j] = total[columns[j]]
+    return out

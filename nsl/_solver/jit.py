@@ -1,0 +1,51 @@
+"""Compilation with an on-disk cache that is safe to share between processes."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCE_DIGEST = hashlib.sha256(_SOURCES).hexdigest()
+
+
+class _EntryCache(FunctionCache):
+    """Numba's cache, with files of their own for each signature and version of this package.
+
+    Numba numbers a function's signatures as they come, so processes that compile different ones
+    at once can swap them; and it does not notice an edit to a callee in another file.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        self._open(sig, target_context.codegen())
+        return super().load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        self._open(sig, data.codegen)
+        with suppress(OSError):  # A full disk only costs the next process its compilation.
+            super().save_overload(sig, data)
+
+    def _open(self, sig: Any, codegen: Any) -> None:
+        entry = repr((_SOURCE_DIGEST, self._index_key(sig, codegen))).encode()
+        name = f"{self._impl.filename_base}.{hashlib.sha256(entry).hexdigest()[:16]}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, _SOURCE_DIGEST)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a helper that only other compiled functions call, and that is cached with them."""
+    return njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Compile on first use. Infinities pass through, but sums may be reordered."""
+    dispatcher = njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    with suppress(RuntimeError):  # No folder is writable.
+        dispatcher._cache = _EntryCache(function)
+    return dispatcher
+
+
+_OPTIONS = {"fastmath": {"contract", "nnan", "nsz", "reassoc", "arcp"}, "error_model": "numpy"}

@@ -1,0 +1,258 @@
+"""What all kernel machines share: parameters, validation, fitted attributes and prediction."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_array
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from nsl._folds import HeldOut, Params
+from nsl._labels import encode_labels
+from nsl._pools import check_pool
+from nsl._solver.dual import Dual
+from nsl._solver.expansion import expand, linear_weights
+from nsl._solver.gram import Gram
+from nsl._solver.kernel import Kernel
+from nsl._solver.solver import Solver
+from nsl._solver.workspace import Workspace
+from nsl._typing import Array, Matrix, Split, Table
+from nsl.svm.examples import Examples, Fold, Pair, stack, vote, winners
+from nsl.svm.grids import kernel_grid
+from nsl.svm.machine import Fit, Machine
+from nsl.svm.path import predict_along_path
+
+KernelName = str | Callable[..., Any]
+Starts = Sequence[Array | None]
+
+POSITIVE = [Interval(Real, 0, None, closed="neither")]
+NON_NEGATIVE = [Interval(Real, 0, None, closed="left")]
+KERNEL = [StrOptions({"linear", "poly", "rbf"}), callable]
+GAMMA = [StrOptions({"scale", "auto"}), *NON_NEGATIVE]
+AS_MATRIX = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
+
+_DEFAULT_MAX_ITER = 10**8
+
+
+class KernelMachine(ClassifierMixin, BaseEstimator):
+    """A formulation adds its arguments in `_examples` and its dual in `_solve`."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "C": POSITIVE,
+        "kernel": KERNEL,
+        "gamma": GAMMA,
+        "degree": [Interval(Integral, 0, None, closed="left")],
+        "coef0": [Interval(Real, None, None, closed="neither")],
+        "tol": POSITIVE,
+        "max_iter": [Interval(Integral, -1, None, closed="left")],
+        "class_weight": [StrOptions({"balanced"}), dict, None],
+        "cache_size": POSITIVE,
+        "solver": [StrOptions({"auto", "cvxpy"})],
+    }
+    #: Candidates of a search that differ only in these share their data, folds and kernels.
+    _path_params: ClassVar[tuple[str, ...]] = ("kernel", "degree", "coef0", "gamma", "C")
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        kernel: KernelName = "rbf",
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        class_weight: dict[Any, float] | str | None = None,
+        cache_size: float = 200,
+        solver: str = "auto",
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
+        self.max_iter = max_iter
+        self.class_weight = class_weight
+        self.cache_size = cache_size
+        self.solver = solver
+
+    def decision_function(self, X: Table) -> Array:
+        """Return f(x), or for more than two classes each one's votes.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows to score.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, positive means ``classes_[1]``.
+        """
+        check_is_fitted(self, "dual_coef_")
+        return vote(self._pairwise_values(X), len(self.classes_))
+
+    def predict(self, X: Table) -> Array:
+        """Return the predicted class of each row.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows to classify.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Members of ``classes_``.
+        """
+        decisions = self.decision_function(X)
+        return self.classes_[winners(decisions, len(self.classes_))]
+
+    @property
+    def coef_(self) -> Array:
+        """The weights w of a linear kernel, of shape (n_class_pairs, n_features)."""
+        if self.kernel_.name != "linear":
+            raise AttributeError("coef_ exists only for a linear kernel.")
+        return linear_weights(self.support_vectors_, self.dual_coef_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _fit(self, X: Table, y: ArrayLike, **fit_params: Any) -> Self:
+        self._validate_params()
+        examples = self._examples(X, y, False, **fit_params)
+        fold = Fold(examples, np.arange(len(examples.labels)), self.class_weight)
+        machine = self._solve(fold, [None] * len(fold.pairs))
+        self._warn_unless_converged(machine)
+        self._store(fold, machine)
+        return self
+
+    def _examples(
+        self, X: Table, y: ArrayLike, reused: bool, sample_weight: ArrayLike | None = None
+    ) -> Examples:
+        """Validate the arguments of ``fit``. If `reused`, many models will be fitted to them."""
+        return self._labeled(self._check_rows(X, reset=True), y, reused, sample_weight)
+
+    def _check_rows(self, X: Table, reset: bool) -> Matrix:
+        return validate_data(self, X, reset=reset, **AS_MATRIX)
+
+    def _labeled(
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        reused: bool,
+        sample_weight: ArrayLike | None,
+        n_spaces: int = 1,
+        **pools: Table,
+    ) -> Examples:
+        classes, labels = encode_labels(y, X.shape[0])
+        if sample_weight is None:
+            weights = np.ones(len(labels))
+        else:
+            weights = _check_sample_weight(sample_weight, X, dtype=np.float64)
+        given = [check_pool(self, p, X, name) for name, p in pools.items() if p is not None]
+        room = self.cache_size * 2**20 / n_spaces
+        space = Workspace(stack(X, *given), room, reused or len(classes) > 2)
+        pool_rows = np.arange(len(labels), space.X.shape[0]) if given else None
+        return Examples(X, classes, labels, weights, space, pool_rows)
+
+    def _solve(self, fold: Fold, starts: Starts) -> Machine:
+        """Solve each pair of classes, from the dual variables of a similar model where given."""
+        space, kernel = fold.examples.space, self._kernel(fold)
+        fits = [self._solve_svm(space, kernel, pair, starts[pair.number]) for pair in fold.pairs]
+        return Machine(space, kernel, fits)
+
+    def _solve_svm(self, space: Workspace, kernel: Kernel, pair: Pair, start: Array | None) -> Fit:
+        cost = self.C * pair.weights
+        if self.solver == "cvxpy":
+            from nsl.svm import primal
+
+            return primal.svm(space.gram(kernel, True), pair, cost)
+        dual = Dual.of_hinges(pair.rows, pair.y, cost)
+        return Fit.of(dual, self._solver(partial(space.gram, kernel)).solve(dual, start))
+
+    def _solver(self, gram_for: Callable[[bool], Gram]) -> Solver:
+        max_iter = _DEFAULT_MAX_ITER if self.max_iter == -1 else self.max_iter
+        return Solver(gram_for, self.tol, max_iter, self.cache_size * 2**20)
+
+    def _kernel(self, fold: Fold) -> Kernel:
+        return self._settle(self.kernel, self.gamma, fold.examples.X, lambda: fold.variance)
+
+    def _settle(
+        self, name: KernelName, gamma: float | str, X: Matrix, variance: Callable[[], float]
+    ) -> Kernel:
+        """Return the kernel, without the parameters that it ignores."""
+        if name not in ("rbf", "poly"):
+            return Kernel(name)
+        if gamma == "scale":
+            gamma = 1 / (X.shape[1] * variance()) if variance() > 0 else 1.0
+        elif gamma == "auto":
+            gamma = 1 / X.shape[1]
+        if name == "rbf":
+            return Kernel(name, float(gamma))
+        return Kernel(name, float(gamma), int(self.degree), float(self.coef0))
+
+    def _warn_unless_converged(self, machine: Machine) -> None:
+        violation = max(fit.violation for fit in machine.fits)
+        if violation > self.tol:
+            warnings.warn(
+                f"{type(self).__name__} stopped after {max(fit.n_iter for fit in machine.fits)} "
+                f"iterations with a violation of {violation:.3g}, above tol={self.tol}. Scale the "
+                "features, lower C, or raise max_iter or tol.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+
+    def _store(self, fold: Fold, machine: Machine) -> None:
+        space, kernel, fits = machine
+        is_support = np.zeros(space.X.shape[0], bool)
+        for fit in fits:
+            is_support[fit.rows[fit.coef != 0]] = True
+        support, places = is_support.nonzero()[0], is_support.cumsum() - 1
+        self.dual_coef_ = np.zeros((len(fits), len(support)))
+        for coef, fit in zip(self.dual_coef_, fits, strict=True):
+            used = fit.coef != 0
+            coef[places[fit.rows[used]]] = fit.coef[used]
+        self.classes_ = fold.examples.classes
+        self.kernel_ = kernel
+        self.support_ = support[support < len(fold.examples.labels)]
+        self.support_vectors_ = space.X[support]
+        self.intercept_ = np.array(
+            [fit.intercepts[0] - fit.coef @ space.shifts(kernel, fit.rows) for fit in fits]
+        )
+        self.objective_ = float(sum(fit.objective for fit in fits))
+        self.n_iter_ = sum(fit.n_iter for fit in fits)
+        self.violation_ = max(fit.violation for fit in fits)
+
+    def _pairwise_values(self, X: Table) -> Array:
+        return self._common_values(self._check_rows(X, reset=False))
+
+    def _common_values(self, X: Matrix) -> Array:
+        return expand(self.kernel_, self.support_vectors_, self.dual_coef_, X) + self.intercept_
+
+    def _held_out_values(self, fold: Fold, machine: Machine, rows: Array) -> Array:
+        return machine.values(rows)
+
+    def _predict_folds(
+        self,
+        candidates: Sequence[Params],
+        X: Table,
+        y: Array,
+        splits: Sequence[Split],
+        fit_params: Params,
+    ) -> HeldOut | None:
+        return predict_along_path(self, candidates, X, y, splits, fit_params)
+
+    def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
+        """Return the stages of a default search: the SVM's parameters, then any further ones."""
+        return [kernel_grid(self.kernel, check_array(X, input_name="X", **AS_MATRIX))]

@@ -1,0 +1,124 @@
+"""Validated training data, and the two-class problems that a fold of it poses.
+
+More than two classes are handled here and only here: one against one, then by votes.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import compute_class_weight
+
+from nsl._solver.points import as_dense, variance
+from nsl._solver.workspace import Workspace
+from nsl._typing import Array, Matrix
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Everything that was passed to ``fit``."""
+
+    X: Matrix
+    classes: Array
+    #: Each row's index into `classes`.
+    labels: Array
+    weights: Array
+    #: Over the rows of X, then those of the pool.
+    space: Workspace
+    #: The pool's rows in `space`, if one was given.
+    pool_rows: Array | None = None
+    #: Over the privileged features or the tasks' own, and knowing each row's group.
+    correcting_space: Workspace | None = None
+    #: The labels behind the correcting space's groups.
+    group_names: Array | None = None
+
+
+class Pair(NamedTuple):
+    """One class against another; the later one is +1."""
+
+    number: int
+    classes: tuple[int, int]
+    rows: Array
+    y: Array
+    #: Sample weight times class weight.
+    weights: Array
+
+
+class Fold:
+    """The rows that one model is trained on. It serves every candidate of a search."""
+
+    def __init__(self, examples: Examples, train: Array, class_weight: Any) -> None:
+        self.examples, self.train = examples, train
+        classes, labels = examples.classes, examples.labels[train]
+        weights = examples.weights[train]
+        if class_weight is not None:
+            by_class = compute_class_weight(class_weight, classes=classes, y=classes[labels])
+            weights = weights * by_class[labels]
+        if (weights < 0).any():
+            raise ValueError("Sample and class weights cannot be negative.")
+        totals = np.bincount(labels, weights, len(classes))
+        if not totals.all():
+            raise ValueError(
+                f"The weights of class {classes.tolist()[totals.argmin()]!r} are all zero. Give "
+                "some of its rows a positive weight, or leave the class out."
+            )
+        used = weights > 0
+        self.rows, self.labels, self.weights = train[used], labels[used], weights[used]
+        #: What a formulation derives from these rows alone, such as a generated Universum.
+        self.derived: Any = None
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        pairs = []
+        members = self.labels == np.arange(len(self.examples.classes))[:, None]
+        for number, (first, second) in enumerate(class_pairs(len(members))):
+            inside = (members[first] | members[second]).nonzero()[0]
+            y = np.where(members[second][inside], 1.0, -1.0)
+            pairs.append(Pair(number, (first, second), self.rows[inside], y, self.weights[inside]))
+        return pairs
+
+    @cached_property
+    def variance(self) -> float:
+        return variance(self.examples.X, self.train)
+
+    @cached_property
+    def correcting_variance(self) -> float:
+        assert self.examples.correcting_space is not None
+        return variance(self.examples.correcting_space.X, self.train)
+
+
+@cache
+def class_pairs(n_classes: int) -> tuple[tuple[int, int], ...]:
+    return tuple(combinations(range(n_classes), 2))
+
+
+def vote(values: Array, n_classes: int) -> Array:
+    """Turn decision values by pair (last axis) into one for two classes, else one per class.
+
+    A class's value is its number of wins, plus less than a third of a win for their margins.
+    """
+    if n_classes == 2:
+        return values[..., 0]
+    sides = np.zeros((values.shape[-1], n_classes))
+    first, second = np.transpose(class_pairs(n_classes))
+    sides[np.arange(len(sides)), first], sides[np.arange(len(sides)), second] = -1, 1
+    wins = (values > 0) @ sides + (sides < 0).sum(axis=0)
+    margins = values @ sides
+    return wins + margins / (3 * (np.abs(margins) + 1))
+
+
+def winners(decisions: Array, n_classes: int) -> Array:
+    """Return the index of the class that the result of `vote` predicts."""
+    return (decisions > 0).astype(np.intp) if n_classes == 2 else decisions.argmax(axis=-1)
+
+
+def stack(X: Matrix, *pools: Matrix) -> Matrix:
+    """Return the rows of X and then of the pools; sparse if X is."""
+    if not any(pool.shape[0] for pool in pools):
+        return X
+    if sparse.issparse(X):
+        return sparse.vstack([X, *map(type(X), pools)], format="csr")
+    return np.concatenate([X, *map(as_dense, pools)])

@@ -1,0 +1,60 @@
+"""The solution of one two-class problem, whichever formulation and solver it came from."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from nsl._solver.dual import Dual, Solution
+from nsl._solver.kernel import Kernel
+from nsl._solver.workspace import Workspace
+from nsl._typing import Array
+
+
+class Fit(NamedTuple):
+    """``f(x) = sum_i coef_i K(x, rows_i) + intercepts[task]``, with K as a workspace has it."""
+
+    rows: Array
+    coef: Array
+    intercepts: Array
+    objective: float
+    n_iter: int
+    violation: float
+    #: Whether the workspace's kernel was needed in double precision.
+    precise: bool = True
+    #: The dual variables, from which a similar problem can start.
+    beta: Array | None = None
+
+    @classmethod
+    def of(cls, dual: Dual, solution: Solution, intercepts: Array | None = None) -> Self:
+        """Read a solution whose dual variables are the coefficients."""
+        if intercepts is None:
+            intercepts = solution.intercepts
+        return cls(
+            dual.rows,
+            solution.beta,
+            intercepts,
+            solution.primal_objective(dual, intercepts),
+            solution.n_iter,
+            solution.violation,
+            solution.precise,
+            solution.beta,
+        )
+
+    def values(self, space: Workspace, kernel: Kernel, rows: Array) -> Array:
+        """Return the sum, without intercepts, on some rows of the workspace."""
+        used = self.coef.nonzero()[0]
+        return space.gram(kernel, self.precise).dot(self.rows[used], self.coef[used], rows)
+
+
+class Machine(NamedTuple):
+    """A fit for each pair of classes, over the rows of one workspace."""
+
+    space: Workspace
+    kernel: Kernel
+    fits: list[Fit]
+
+    def values(self, rows: Array) -> Array:
+        """Return the decision values of rows of the workspace (axis 0) by pair (axis 1)."""
+        return np.column_stack(
+            [fit.values(self.space, self.kernel, rows) + fit.intercepts[0] for fit in self.fits]
+        )

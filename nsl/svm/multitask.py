@@ -1,0 +1,230 @@
+"""SVM+MTL: related tasks share one function, and each adds a correction of its own."""
+
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+from sklearn.utils._param_validation import StrOptions
+
+from nsl._folds import Params
+from nsl._labels import encode_groups
+from nsl._solver.composite import SumGram
+from nsl._solver.dual import Dual
+from nsl._solver.expansion import expand
+from nsl._solver.gram import Gram
+from nsl._solver.kernel import Kernel
+from nsl._solver.workspace import Workspace
+from nsl._tasks import TASK_COLUMN, check_task_rows, split_tasks, task_numbers
+from nsl._typing import Array, Matrix, Table
+from nsl.svm.base import AS_MATRIX, KernelName, Starts
+from nsl.svm.correcting import CorrectingMachine
+from nsl.svm.docstrings import documented
+from nsl.svm.examples import Examples, Fold, Pair
+from nsl.svm.machine import Fit, Machine
+
+
+@documented
+class MultiTaskSVC(CorrectingMachine):
+    """Support vector classifier for related tasks.
+
+    Task r predicts by ``f_r(x) = f(x) + w_r.z_r(x) + d_r``. It minimises::
+
+        1/2 |w|^2 + correcting_penalty/2 sum_r |w_r|^2 + C sum_i s_i max(0, 1 - y_i f_r(x_i))
+
+    Only ``b + d_r`` is determined, and b is their mean. Where one of them is not unique, as for
+    a task with one class, it takes the optimal value nearest to the others'.
+
+    Parameters
+    ----------
+    $C
+    task_column : int or str, default=0
+        The index or name of the column of X that holds each row's task. It is no feature.
+    unseen_task : {"error", "shared"}, default="error"
+        Whether a task that was not in training is refused, or predicted by the common f.
+    $correcting
+    $parameters
+
+    Attributes
+    ----------
+    $attributes
+    tasks_ : ndarray of shape (n_tasks,)
+        The labels of the tasks.
+    task_intercepts_ : ndarray of shape (n_class_pairs, n_tasks)
+        The constants d_r.
+    support_tasks_ : ndarray of shape (n_vectors,)
+        Each support vector's index into `tasks_`. Its coefficient in that task's correction is
+        its ``dual_coef_`` divided by the penalty.
+    correcting_kernel_ : Kernel
+        The kernel of the corrections.
+
+    References
+    ----------
+    Liang and Cherkassky, "Connection between SVM+ and multi-task learning", IJCNN 2008.
+    """
+
+    _parameter_constraints: ClassVar = CorrectingMachine._parameter_constraints | {
+        "task_column": TASK_COLUMN,
+        "unseen_task": [StrOptions({"error", "shared"})],
+    }
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        task_column: int | str = 0,
+        unseen_task: str = "error",
+        correcting_penalty: float = 1.0,
+        correcting_kernel: KernelName = "rbf",
+        correcting_gamma: float | str = "scale",
+        kernel: KernelName = "rbf",
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        class_weight: dict[Any, float] | str | None = None,
+        cache_size: float = 200,
+        solver: str = "auto",
+    ) -> None:
+        super().__init__(
+            C,
+            correcting_penalty=correcting_penalty,
+            correcting_kernel=correcting_kernel,
+            correcting_gamma=correcting_gamma,
+            kernel=kernel,
+            gamma=gamma,
+            degree=degree,
+            coef0=coef0,
+            tol=tol,
+            max_iter=max_iter,
+            class_weight=class_weight,
+            cache_size=cache_size,
+            solver=solver,
+        )
+        self.task_column = task_column
+        self.unseen_task = unseen_task
+
+    def fit(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features + 1)
+            Labeled rows, with their tasks.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Multiplies C for each row.
+
+        Returns
+        -------
+        MultiTaskSVC
+            This estimator.
+        """
+        return self._fit(X, y, sample_weight=sample_weight)
+
+    def _examples(
+        self, X: Table, y: ArrayLike, reused: bool, sample_weight: ArrayLike | None = None
+    ) -> Examples:
+        X, tasks = self._features_and_tasks(X, reset=True)
+        examples = self._labeled(X, y, reused, sample_weight, n_spaces=2)
+        names, numbers = encode_groups(tasks, X.shape[0], "The task column")
+        space = Workspace(X, examples.space.max_bytes, examples.space.reused, numbers)
+        return replace(examples, correcting_space=space, group_names=names)
+
+    def _features_and_tasks(self, X: Table, reset: bool) -> tuple[Matrix, Array]:
+        rows = check_task_rows(self, X, reset)
+        return check_array(rows.features, input_name="X", **AS_MATRIX), rows.tasks
+
+    def _solve(self, fold: Fold, starts: Starts) -> Machine:
+        kernel = self._kernel(fold)
+        fits = [self._solve_pair(fold, kernel, pair, starts[pair.number]) for pair in fold.pairs]
+        return Machine(fold.examples.space, kernel, fits)
+
+    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Array | None) -> Fit:
+        """Return a fit whose intercepts are b, and then ``b + d_r`` for every task."""
+        space, correcting_kernel = self._correcting(fold)
+        present, tasks = np.unique(space.groups[pair.rows], return_inverse=True)
+        cost = self.C * pair.weights
+
+        def summed(precise: bool) -> Gram:
+            common = fold.examples.space.gram(kernel, precise)
+            correcting = space.gram(correcting_kernel, precise)
+            return SumGram(common, correcting, 1 / self.correcting_penalty)
+
+        if self.solver == "cvxpy":
+            from nsl.svm import primal
+
+            fit = primal.multitask(summed(True), pair, tasks, cost)
+            ends = np.array([fit.intercepts, fit.intercepts])
+        else:
+            dual = Dual.of_hinges(pair.rows, pair.y, cost, tasks)
+            solution = self._solver(summed).solve(dual, start)
+            fit, ends = Fit.of(dual, solution), solution.intercept_range
+        all_ends = np.repeat([[-np.inf], [np.inf]], len(fold.examples.group_names), axis=1)
+        all_ends[:, present] = ends - self._shifts(fold, fit)[present]
+        return fit._replace(intercepts=_closest_together(*all_ends))
+
+    def _shifts(self, fold: Fold, fit: Fit) -> Array:
+        """Return what the true correcting kernel adds to each task's correction."""
+        space, kernel = self._correcting(fold)
+        terms = fit.coef * space.shifts(kernel, fit.rows) / self.correcting_penalty
+        return np.bincount(space.groups[fit.rows], terms, len(fold.examples.group_names))
+
+    def _store(self, fold: Fold, machine: Machine) -> None:
+        super()._store(fold, machine)
+        space, self.correcting_kernel_ = self._correcting(fold)
+        self.tasks_ = fold.examples.group_names
+        self.support_tasks_ = space.groups[self.support_]
+        intercepts = np.array([fit.intercepts for fit in machine.fits])
+        self.task_intercepts_ = intercepts[:, 1:] - intercepts[:, :1]
+
+    def _pairwise_values(self, X: Table) -> Array:
+        X, tasks = self._features_and_tasks(X, reset=False)
+        numbers = self._numbers(tasks, self.tasks_)
+        values = self._common_values(X)
+        for task in np.unique(numbers[numbers >= 0]):
+            rows, own = numbers == task, self.support_tasks_ == task
+            coef = self.dual_coef_[:, own] / self.correcting_penalty
+            values[rows] += expand(
+                self.correcting_kernel_, self.support_vectors_[own], coef, X[rows]
+            )
+            values[rows] += self.task_intercepts_[:, task]
+        return values
+
+    def _held_out_values(self, fold: Fold, machine: Machine, rows: Array) -> Array:
+        (space, kernel), names = self._correcting(fold), fold.examples.group_names
+        tasks = space.groups[rows]
+        if not np.isin(tasks, space.groups[fold.train], kind="table").all():
+            self._numbers(names[tasks], names[space.groups[fold.train]])
+        corrections = [
+            fit.values(space, kernel, rows) / self.correcting_penalty
+            + (self._shifts(fold, fit) + fit.intercepts[1:] - fit.intercepts[0])[tasks]
+            for fit in machine.fits
+        ]
+        return machine.values(rows) + np.transpose(corrections)
+
+    def _numbers(self, tasks: Array, known: Array) -> Array:
+        remedy = 'Set unseen_task="shared" to predict it by the function common to all tasks.'
+        return task_numbers(tasks, known, remedy if self.unseen_task == "error" else None)
+
+    def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
+        features = check_array(split_tasks(X, self.task_column).features, **AS_MATRIX)
+        (svm,) = super()._default_grids(features, y, fit_params)
+        return [svm, self._correcting_grid(features, [1, 10, 0.1, 100, 0.01])]
+
+
+def _closest_together(lowest: Array, highest: Array) -> Array:
+    """Choose a value in each interval, with the least variance; return their mean, then them."""
+    crossed = lowest > highest  # By no more than the tolerance.
+    lowest[crossed] = highest[crossed] = (lowest[crossed] + highest[crossed]) / 2
+    floor, ceiling = lowest.max(), highest.min()
+    if floor <= ceiling:
+        return np.full(len(lowest) + 1, (floor + ceiling) / 2)
+    # The mean is where the values' pulls on it cancel, and they are linear between interval ends.
+    knots = np.unique(np.clip([lowest, highest], ceiling, floor))
+    excess = [(knot - np.clip(knot, lowest, highest)).sum() for knot in knots]
+    mean = np.interp(0, excess, knots)
+    return np.append(mean, np.clip(mean, lowest, highest))

@@ -1,0 +1,76 @@
+"""Fit a kernel machine along a grid, sharing kernels between folds and warm-starting each fit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nsl._folds import HeldOut, Params, configure
+from nsl._progress import progress
+from nsl._typing import Array, Split, Table
+from nsl.svm.examples import Fold, vote, winners
+
+if TYPE_CHECKING:
+    from nsl.svm.base import KernelMachine
+
+
+def predict_along_path(
+    estimator: "KernelMachine",
+    candidates: Sequence[Params],
+    X: Table,
+    y: Array,
+    splits: Sequence[Split],
+    fit_params: Params,
+) -> HeldOut | None:
+    """Do the work of `nsl._folds.predict_folds`; None if a fold lacks a class or repeats a row."""
+    n_classes = len(np.unique(y))
+    for train, validation in splits:
+        repeats = any(np.bincount(rows).max(initial=0) > 1 for rows in (train, validation))
+        if repeats or len(np.unique(y[train])) < n_classes:
+            return None
+
+    values: list[list[Array]] = [[] for _ in candidates]
+    for members in _families(estimator, candidates):
+        family = configure(estimator, candidates[members[0]])
+        models = {i: _variant(estimator, family, candidates[i]) for i in members}
+        examples = family._examples(X, y, True, **fit_params)
+        members.sort(key=lambda i: _position(models[i]))
+        for train, validation in progress(splits, "folds"):
+            fold = Fold(examples, train, family.class_weight)
+            starts: list[Array | None] = [None] * len(fold.pairs)
+            for i in members:
+                machine = models[i]._solve(fold, starts)
+                models[i]._warn_unless_converged(machine)
+                values[i].append(models[i]._held_out_values(fold, machine, validation))
+                starts = [fit.beta for fit in machine.fits]
+    decisions = vote(np.array([np.concatenate(by_split) for by_split in values]), n_classes)
+    return HeldOut(examples.classes[winners(decisions, n_classes)], decisions)
+
+
+def _families(estimator: "KernelMachine", candidates: Sequence[Params]) -> list[list[int]]:
+    """Group the candidates that can share their data."""
+    families = defaultdict(list)
+    for i, params in enumerate(candidates):
+        others = sorted(params.keys() - estimator._path_params)
+        families[tuple((name, id(params[name])) for name in others)].append(i)
+    return list(families.values())
+
+
+def _variant(
+    estimator: "KernelMachine", family: "KernelMachine", params: Params
+) -> "KernelMachine":
+    """Return `family` with a candidate's path parameters; cloning would outlast a small fit."""
+    model = copy(family)
+    for name in estimator._path_params:
+        setattr(model, name, params.get(name, getattr(estimator, name)))
+    model._validate_params()
+    return model
+
+
+def _position(model: "KernelMachine") -> list[tuple[str, Any]]:
+    """Order candidates by kernel first, so that each is built once, then by rising cost."""
+    values = [getattr(model, name) for name in model._path_params]
+    return [("", value) if isinstance(value, Real) else (str(value), 0) for value in values]

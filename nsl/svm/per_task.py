@@ -1,0 +1,181 @@
+"""A model of its own for each task: the baseline that shares nothing."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.dummy import DummyClassifier
+from sklearn.utils import Tags, check_array, get_tags
+from sklearn.utils._param_validation import HasMethods
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted
+
+from nsl._folds import HeldOut, Params, default_grids, join, predict_folds, slice_fit_params
+from nsl._labels import encode_groups, encode_labels
+from nsl._tasks import TASK_COLUMN, check_task_rows, split_tasks, task_numbers
+from nsl._typing import Array, Split, Table
+
+_REMEDY = 'PerTask has no model for it; MultiTaskSVC(unseen_task="shared") would.'
+
+
+class PerTask(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+    """Fit a copy of a classifier to each task (mSVM).
+
+    Parameters
+    ----------
+    estimator : classifier
+        The model to copy. A task with one class gets a model that always predicts it.
+    task_column : int or str, default=0
+        The index or name of the column of X that holds each row's task. It is no feature.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, over all tasks.
+    tasks_ : ndarray of shape (n_tasks,)
+        The labels of the tasks.
+    estimators_ : list of classifiers
+        The model of each task.
+    """
+
+    _parameter_constraints: ClassVar = {
+        "estimator": [HasMethods(["fit", "predict"])],
+        "task_column": TASK_COLUMN,
+    }
+
+    def __init__(self, estimator: BaseEstimator, task_column: int | str = 0) -> None:
+        self.estimator = estimator
+        self.task_column = task_column
+
+    def fit(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit each task's model.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features + 1)
+            Labeled rows, with their tasks.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Passed on, task by task.
+
+        Returns
+        -------
+        PerTask
+            This estimator.
+        """
+        self._validate_params()
+        rows = check_task_rows(self, X, reset=True)
+        self._check_features(rows.features)
+        self.classes_, labels = encode_labels(y, len(rows.tasks))
+        self.tasks_, numbers = encode_groups(rows.tasks, len(labels), "The task column")
+        weights = _check_sample_weight(sample_weight, labels, ensure_non_negative=True)
+        self.estimators_ = []
+        for members in (np.flatnonzero(numbers == task) for task in range(len(self.tasks_))):
+            if weights[members].any():
+                members = members[weights[members] > 0]
+            features, targets = rows[members].features, self.classes_[labels[members]]
+            if np.ptp(labels[members]) == 0:
+                self.estimators_.append(DummyClassifier().fit(features, targets))
+            else:
+                options = {} if sample_weight is None else {"sample_weight": weights[members]}
+                self.estimators_.append(clone(self.estimator).fit(features, targets, **options))
+        return self
+
+    def predict(self, X: Table) -> Array:
+        """Predict each row by the model of its task.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features + 1)
+            Rows, with their tasks.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Members of ``classes_``.
+        """
+        n_rows, parts = self._by_task(X)
+        predictions = np.empty(n_rows, self.classes_.dtype)
+        for model, members, features in parts:
+            predictions[members] = model.predict(features)
+        return predictions
+
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
+    def decision_function(self, X: Table) -> Array:
+        """Score each row by the model of its task.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features + 1)
+            Rows, with their tasks.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            A task's only class scores 1, and a class that it lacks scores below all others.
+        """
+        n_rows, parts = self._by_task(X)
+        scores = np.empty((n_rows, len(self.classes_)))
+        for model, members, features in parts:
+            if isinstance(model, DummyClassifier):
+                values = np.ones((len(members), 1))
+            else:
+                values = model.decision_function(features)
+            values = np.column_stack([-values, values]) if values.ndim == 1 else values
+            scores[members] = values.min(axis=1, keepdims=True) - 2
+            scores[np.ix_(members, self.classes_.searchsorted(model.classes_))] = values
+        return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = get_tags(self.estimator).input_tags
+        return tags
+
+    def _check_features(self, features: Table) -> None:
+        """Refuse what the estimator would, had a task with one class not spared it the sight."""
+        if not hasattr(self.estimator, "steps") and not get_tags(self).input_tags.allow_nan:
+            check_array(features, accept_sparse=True, input_name="X")
+
+    def _by_task(self, X: Table) -> tuple[int, Iterator[tuple[Any, Array, Split, Table]]]:
+        check_is_fitted(self, "estimators_")
+        rows = check_task_rows(self, X, reset=False)
+        self._check_features(rows.features)
+        numbers = task_numbers(rows.tasks, self.tasks_, _REMEDY)
+        members = {task: np.flatnonzero(numbers == task) for task in np.unique(numbers)}
+        parts = ((self.estimators_[task], own, rows[own].features) for task, own in members.items())
+        return len(numbers), parts
+
+    def _predict_folds(
+        self,
+        candidates: Sequence[Params],
+        X: Table,
+        y: Array,
+        splits: Sequence[Split],
+        fit_params: Params,
+    ) -> HeldOut | None:
+        """Let the estimator share its work within each task, where all have every class."""
+        if any(not name.startswith("estimator__") for params in candidates for name in params):
+            return None
+        inner = [{k.removeprefix("estimator__"): v for k, v in c.items()} for c in candidates]
+        rows, n_classes = split_tasks(X, self.task_column), len(np.unique(y))
+        _, numbers = encode_groups(rows.tasks, len(y), "The task column")
+        validated = numbers[np.concatenate([validation for _, validation in splits])]
+        parts = []
+        for task in np.unique(validated):
+            members, places = np.flatnonzero(numbers == task), np.cumsum(numbers == task) - 1
+            local = [tuple(places[side[numbers[side] == task]] for side in s) for s in splits]
+            used = [(train, validation) for train, validation in local if len(validation)]
+            if any(len(np.unique(y[members[train]])) < n_classes for train, _ in used):
+                return None
+            features, params = rows[members].features, slice_fit_params(fit_params, members)
+            parts.append(predict_folds(self.estimator, inner, features, y[members], used, params))
+        order = np.argsort(np.argsort(validated, kind="stable"))
+        predictions, decisions = join(parts, axis=1)
+        return HeldOut(predictions[:, order], None if decisions is None else decisions[:, order])
+
+    def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
+        features = split_tasks(X, self.task_column).features
+        return default_grids(self.estimator, features, y, fit_params, prefix="estimator__")

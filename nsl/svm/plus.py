@@ -1,0 +1,163 @@
+"""SVM+: information known only in training models the slack of each row."""
+
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+
+from nsl._folds import Params
+from nsl._labels import check_aligned, encode_groups
+from nsl._solver.composite import PlusGram
+from nsl._solver.dual import Dual
+from nsl._solver.kernel import Kernel
+from nsl._solver.workspace import Workspace
+from nsl._typing import Array, Matrix, Table
+from nsl.svm.base import AS_MATRIX, Starts
+from nsl.svm.correcting import CorrectingMachine
+from nsl.svm.docstrings import documented
+from nsl.svm.examples import Examples, Fold, Pair
+from nsl.svm.machine import Fit, Machine
+
+
+@documented
+class SVCPlus(CorrectingMachine):
+    """Support vector classifier that learns with privileged features, groups, or both.
+
+    The slack of row i, in group r, is a function of its privileged features x*. It minimises::
+
+        1/2 |w|^2 + correcting_penalty/2 sum_r |w_r|^2 + C sum_i s_i xi_i
+        subject to  y_i f(x_i) >= 1 - xi_i  and  xi_i = w_r.z*(x*_i) + d_r >= 0
+
+    Prediction needs neither privileged features nor groups.
+
+    Parameters
+    ----------
+    $C
+    $correcting
+    $parameters
+
+    Attributes
+    ----------
+    $attributes
+
+    References
+    ----------
+    Vapnik and Vashist, "A new learning paradigm: learning using privileged information", Neural
+    Networks 22, 2009. Liang and Cherkassky, "Learning using structured data: application to fMRI
+    data analysis", IJCNN 2007.
+    """
+
+    __metadata_request__fit: ClassVar = {"X_privileged": True, "privileged_groups": True}
+
+    def fit(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        X_privileged: Table = None,
+        privileged_groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Labeled rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Multiplies C for each row. A row of weight 0 is left out.
+        X_privileged : {array-like, sparse matrix} of shape (n_samples, n_privileged), default=None
+            What the correcting functions see, unscaled. None lets them see X.
+        privileged_groups : array-like of shape (n_samples,), default=None
+            Labels of groups that each get a correcting function. None is one group.
+
+        Returns
+        -------
+        SVCPlus
+            This estimator.
+        """
+        privileged = {"X_privileged": X_privileged, "privileged_groups": privileged_groups}
+        return self._fit(X, y, sample_weight=sample_weight, **privileged)
+
+    def _examples(
+        self,
+        X: Table,
+        y: ArrayLike,
+        reused: bool,
+        sample_weight: ArrayLike | None = None,
+        X_privileged: Table = None,
+        privileged_groups: ArrayLike | None = None,
+    ) -> Examples:
+        X = self._check_rows(X, reset=True)
+        examples = self._labeled(X, y, reused, sample_weight, n_spaces=2)
+        groups = np.zeros(X.shape[0], np.intp)
+        if privileged_groups is not None:
+            _, groups = encode_groups(privileged_groups, X.shape[0], "privileged_groups")
+        # Nearly every row enters the correcting functions, so their whole matrix pays.
+        space = Workspace(_privileged(X, X_privileged), examples.space.max_bytes, True, groups)
+        return replace(examples, correcting_space=space)
+
+    def _solve(self, fold: Fold, starts: Starts) -> Machine:
+        kernel = self._kernel(fold)
+        fits = [self._solve_pair(fold, kernel, pair, starts[pair.number]) for pair in fold.pairs]
+        return Machine(fold.examples.space, kernel, fits)
+
+    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Array | None) -> Fit:
+        space, (correcting_space, correcting_kernel) = fold.examples.space, self._correcting(fold)
+        assert correcting_space.groups is not None
+        _, groups = np.unique(correcting_space.groups[pair.rows], return_inverse=True)
+        cost, penalty = self.C * pair.weights, self.correcting_penalty
+
+        def grams(precise: bool) -> Any:
+            return space.gram(kernel, precise), correcting_space.gram(correcting_kernel, precise)
+
+        if self.solver == "cvxpy":
+            from nsl.svm import primal
+
+            common, correcting = grams(True)
+            return primal.plus(common, correcting, pair, groups, cost, penalty)
+        y = np.zeros(space.X.shape[0])
+        y[pair.rows] = pair.y
+        dual = _dual(pair, groups, cost)
+        solver = self._solver(lambda precise: PlusGram(*grams(precise), 1 / penalty, y))
+        solution = solver.solve(dual, start)
+        coef = pair.y * solution.beta[: len(pair.rows)]
+        intercepts = np.array([solution.bias])
+        return Fit.of(dual, solution)._replace(rows=pair.rows, coef=coef, intercepts=intercepts)
+
+    def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
+        (svm,) = super()._default_grids(X, y, fit_params)
+        privileged = _privileged(check_array(X, **AS_MATRIX), fit_params.get("X_privileged"))
+        return [svm, self._correcting_grid(privileged, [1, 10, 0.1, 100, 0.01])]
+
+
+def _privileged(X: Matrix, X_privileged: Table) -> Matrix:
+    if X_privileged is None:
+        return X
+    if isinstance(X_privileged, tuple) and len(X_privileged) == 1:
+        raise ValueError("X_privileged is aligned with X, and no pool: pass it without the tuple.")
+    if np.ndim(X_privileged) == 1:
+        X_privileged = np.reshape(X_privileged, (-1, 1))
+    rows = check_array(X_privileged, input_name="X_privileged", **AS_MATRIX)
+    check_aligned(rows.shape[0], X.shape[0], "X_privileged")
+    return rows
+
+
+def _dual(pair: Pair, groups: Array, cost: Array) -> Dual:
+    """Return the dual over alpha, for the margins, and then beta, for the signs of the slacks.
+
+    Beta is the usual multiplier less the row's cost, which makes 0 a feasible point.
+    """
+    zeros = np.zeros(len(cost))
+    return Dual(
+        rows=np.concatenate([2 * pair.rows, 2 * pair.rows + 1]),
+        target=np.concatenate([zeros + 1, zeros]),
+        lower=np.concatenate([zeros, -cost]),
+        upper=np.full(2 * len(cost), np.inf),
+        kink=np.zeros(2 * len(cost)),
+        groups=np.concatenate([groups, groups]),
+        signs=np.concatenate([pair.y, zeros]).astype(np.int64),
+    )

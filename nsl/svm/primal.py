@@ -1,0 +1,98 @@
+"""Each formulation's primal program, written for cvxpy as it stands in the papers.
+
+This is ``solver="cvxpy"``: slow, but short enough to check by eye, and sharing nothing with the
+compiled solvers except the kernel. It makes the feature map explicit by factoring ``K = Z Z'``.
+"""
+
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+
+from nsl._solver.gram import Gram
+from nsl._typing import Array
+from nsl.svm.examples import Pair
+from nsl.svm.machine import Fit
+
+MAX_ROWS = 5000
+
+
+class _Function:
+    """``w.z(x) + b[group]`` on some rows, as cvxpy expressions.
+
+    If the Gram matrix is 0 between groups, each group has in effect a w of its own.
+    """
+
+    def __init__(self, gram: Gram, rows: Array, groups: Array | None = None) -> None:
+        if len(rows) > MAX_ROWS:
+            raise ValueError(f'solver="cvxpy" takes {MAX_ROWS} rows at most; use solver="auto".')
+        eigenvalues, vectors = np.linalg.eigh(gram.block(rows))
+        kept = eigenvalues >= min(1e-14 * eigenvalues[-1], eigenvalues[-1])
+        self.rows = rows
+        self.groups = np.zeros(len(rows), int) if groups is None else groups
+        self.Z = vectors[:, kept] * np.sqrt(np.maximum(eigenvalues[kept], 0))
+        self.w, self.b = cp.Variable(self.Z.shape[1]), cp.Variable(self.groups.max() + 1)
+        self.values = self.Z @ self.w + self.b[self.groups]
+        self.half_squared_norm = cp.sum_squares(self.w) / 2
+
+    def minimise(self, objective: Any, constraints: list[Any]) -> Fit:
+        """Solve the program, and express this function by coefficients on its rows."""
+        problem = cp.Problem(cp.Minimize(objective), constraints)
+        problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
+        if problem.status not in cp.settings.SOLUTION_PRESENT:
+            raise ValueError(f"cvxpy found the program {problem.status}; scale the features.")
+        members = self.groups == np.arange(self.b.size)[:, None]
+        means = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+        # An optimal w lies in the span of the rows' differences from their group's mean.
+        centred = self.Z - (means @ self.Z)[self.groups]
+        left, singular, right = np.linalg.svd(centred, full_matrices=False)
+        kept = singular > 1e-7 * np.linalg.norm(self.Z, 2)
+        coef = left[:, kept] @ (right[kept] @ self.w.value / singular[kept])
+        coef -= (means @ coef)[self.groups]
+        intercepts = means @ (self.values.value - self.Z @ (self.Z.T @ coef))
+        n_iter = problem.solver_stats.num_iters
+        return Fit(self.rows, coef, intercepts, float(problem.value), n_iter, 0.0)
+
+
+def _hinge(cost: Array, y: Array, values: Any) -> Any:
+    return cost @ cp.pos(1 - cp.multiply(y, values))
+
+
+def svm(gram: Gram, pair: Pair, cost: Array) -> Fit:
+    """Solve the SVM."""
+    f = _Function(gram, pair.rows)
+    return f.minimise(f.half_squared_norm + _hinge(cost, pair.y, f.values), [])
+
+
+def universum(
+    gram: Gram, pair: Pair, cost: Array, pool: Array, pool_cost: float, epsilon: float
+) -> Fit:
+    """Solve the Universum SVM."""
+    f, n = _Function(gram, np.concatenate([pair.rows, pool])), len(pair.rows)
+    objective = f.half_squared_norm + _hinge(cost, pair.y, f.values[:n])
+    if len(pool):
+        objective += pool_cost * cp.sum(cp.pos(cp.abs(f.values[n:]) - epsilon))
+    return f.minimise(objective, [])
+
+
+def transductive(gram: Gram, rows: Array, y: Array, cost: Array, n_pool: int, mean: float) -> Fit:
+    """Solve the T-SVM for fixed labels y. The last `n_pool` rows are the pool."""
+    f = _Function(gram, rows)
+    balance = cp.mean(f.values[-n_pool:]) == mean
+    return f.minimise(f.half_squared_norm + _hinge(cost, y, f.values), [balance])
+
+
+def plus(
+    gram: Gram, correcting: Gram, pair: Pair, groups: Array, cost: Array, penalty: float
+) -> Fit:
+    """Solve SVM+."""
+    f, slack = _Function(gram, pair.rows), _Function(correcting, pair.rows, groups)
+    objective = f.half_squared_norm + penalty * slack.half_squared_norm + cost @ slack.values
+    constraints = [cp.multiply(pair.y, f.values) >= 1 - slack.values, slack.values >= 0]
+    return f.minimise(objective, constraints)
+
+
+def multitask(summed: Gram, pair: Pair, tasks: Array, cost: Array) -> Fit:
+    """Solve SVM+MTL in the joint features ``(z(x), z_r(x) / sqrt(penalty))`` of `summed`."""
+    f = _Function(summed, pair.rows, tasks)
+    return f.minimise(f.half_squared_norm + _hinge(cost, pair.y, f.values), [])

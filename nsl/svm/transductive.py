@@ -1,0 +1,248 @@
+"""The transductive SVM: the boundary keeps away from unlabeled rows too."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from nsl._folds import Params
+from nsl._solver.composite import with_mean_row
+from nsl._solver.dual import Dual
+from nsl._solver.gram import Gram
+from nsl._solver.kernel import Kernel
+from nsl._solver.workspace import Workspace
+from nsl._typing import Array, Table
+from nsl.svm.base import NON_NEGATIVE, KernelMachine, KernelName, Starts
+from nsl.svm.docstrings import documented
+from nsl.svm.examples import Examples, Fold, Pair, vote, winners
+from nsl.svm.labeling import MAX_EXACT, Outcome, anneal, branch_and_bound
+from nsl.svm.machine import Fit, Machine
+
+
+@documented
+class TransductiveSVC(KernelMachine):
+    """Support vector classifier that also puts unlabeled rows outside the margin.
+
+    With L the objective of `SVC`, and unlabeled rows u, it minimises::
+
+        L + C * unlabeled_weight * sum_j max(0, 1 - |f(u_j)|)
+        subject to  mean_j f(u_j) = mean_i y_i
+
+    Without unlabeled rows this is the SVM.
+
+    Parameters
+    ----------
+    $C
+    unlabeled_weight : float, default=0.1
+        The cost of an unlabeled row relative to a labeled one: C*/C.
+    positive_fraction : float, default=None
+        The share p of ``classes_[1]`` among the unlabeled rows, if known: ``2p - 1`` then replaces
+        the mean of y. For two classes only.
+    method : {"auto", "exact"}, default="auto"
+        The problem is not convex. "auto" finds a good local optimum, deterministically; if that
+        gives up a rare class, it keeps the class's share of the labels, at a higher objective.
+        "exact" finds the global optimum, for 20 unlabeled rows at most.
+    $parameters
+
+    Attributes
+    ----------
+    $attributes
+    transduction_ : ndarray of shape (n_unlabeled,)
+        The labels of the unlabeled rows.
+
+    References
+    ----------
+    Joachims, "Transductive inference for text classification using support vector machines", ICML
+    1999. Chapelle, Sindhwani and Keerthi, "Optimization techniques for semi-supervised support
+    vector machines", JMLR 9, 2008.
+    """
+
+    __metadata_request__fit: ClassVar = {"X_unlabeled": True}
+    _parameter_constraints: ClassVar = KernelMachine._parameter_constraints | {
+        "unlabeled_weight": NON_NEGATIVE,
+        "positive_fraction": [Interval(Real, 0, 1, closed="neither"), None],
+        "method": [StrOptions({"auto", "exact"})],
+    }
+    _path_params = (*KernelMachine._path_params, "unlabeled_weight")
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        unlabeled_weight: float = 0.1,
+        positive_fraction: float | None = None,
+        method: str = "auto",
+        kernel: KernelName = "rbf",
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        class_weight: dict[Any, float] | str | None = None,
+        cache_size: float = 200,
+        solver: str = "auto",
+    ) -> None:
+        super().__init__(
+            C,
+            kernel=kernel,
+            gamma=gamma,
+            degree=degree,
+            coef0=coef0,
+            tol=tol,
+            max_iter=max_iter,
+            class_weight=class_weight,
+            cache_size=cache_size,
+            solver=solver,
+        )
+        self.unlabeled_weight = unlabeled_weight
+        self.positive_fraction = positive_fraction
+        self.method = method
+
+    def fit(
+        self,
+        X: Table,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        X_unlabeled: Table = None,
+    ) -> Self:
+        """Fit the classifier, and label the unlabeled rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Labeled rows.
+        y : array-like of shape (n_samples,)
+            Their labels.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Multiplies C for each labeled row, and weights the mean of y.
+        X_unlabeled : 1-tuple of {array-like, sparse matrix}, default=None
+            The unlabeled rows. They can be bare unless they are as many as those of X.
+
+        Returns
+        -------
+        TransductiveSVC
+            This estimator.
+        """
+        return self._fit(X, y, sample_weight=sample_weight, X_unlabeled=X_unlabeled)
+
+    def _examples(
+        self,
+        X: Table,
+        y: ArrayLike,
+        reused: bool,
+        sample_weight: ArrayLike | None = None,
+        X_unlabeled: Table = None,
+    ) -> Examples:
+        X = self._check_rows(X, reset=True)
+        examples = self._labeled(X, y, True, sample_weight, X_unlabeled=X_unlabeled)
+        if self.positive_fraction is not None and len(examples.classes) > 2:
+            raise ValueError("positive_fraction is for two classes; leave it at None for more.")
+        if self.method == "exact" and len(_pool(examples)) > MAX_EXACT:
+            raise ValueError(
+                f'method="exact" takes {MAX_EXACT} unlabeled rows at most, because each one can '
+                f'double its time; got {len(_pool(examples))}. Use method="auto".'
+            )
+        return examples
+
+    def _solve(self, fold: Fold, starts: Starts) -> Machine:
+        # No warm start: the local optimum must not depend on what was fitted before.
+        examples, pool = fold.examples, _pool(fold.examples)
+        space, kernel = examples.space, self._kernel(fold)
+        pools = [pool]
+        if len(fold.pairs) > 1:
+            # Each pair gets the rows that the plain SVM takes for one of its two classes.
+            guesses = _classify(super()._solve(fold, [None] * len(starts)), examples)
+            pools = [pool[np.isin(guesses, pair.classes)] for pair in fold.pairs]
+        search = branch_and_bound if self.method == "exact" else anneal
+        fits = []
+        for pair, rows in zip(fold.pairs, pools, strict=True):
+            if len(rows) == 0:
+                fits.append(self._solve_svm(space, kernel, pair, None))
+                continue
+            share = self.positive_fraction or np.average(
+                pair.y > 0, weights=examples.weights[pair.rows]
+            )
+            problem = _Problem(self, space, kernel, pair, rows, float(share))
+            outcome = search(problem) if self.unlabeled_weight else problem.solve(0.0 * rows)
+            fits.append(outcome.fit._replace(n_iter=problem.n_iter))
+        return Machine(space, kernel, fits)
+
+    def _store(self, fold: Fold, machine: Machine) -> None:
+        super()._store(fold, machine)
+        self.transduction_ = self.classes_[_classify(machine, fold.examples)]
+
+    def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
+        (svm,) = super()._default_grids(X, y, fit_params)
+        return [svm | {"unlabeled_weight": [0.0]}, {"unlabeled_weight": [0.1, 0.01, 1.0]}]
+
+
+class _Problem:
+    """The convex problem for fixed labels of the pool, as `nsl.svm.labeling` wants it.
+
+    The balance constraint says that f is given at the pool's mean in feature space. In the dual,
+    that mean is one more row, with an unbounded variable (Collobert et al., 2006).
+    """
+
+    def __init__(
+        self,
+        model: TransductiveSVC,
+        space: Workspace,
+        kernel: Kernel,
+        pair: Pair,
+        pool: Array,
+        share: float,
+    ) -> None:
+        self.n_pool, self.share, self.n_iter = len(pool), share, 0
+        self._y, self._cost = pair.y, model.C * pair.weights
+        self._pool_cost = model.C * model.unlabeled_weight
+        self.parity = self._cost.sum() / (self._pool_cost * len(pool) or 1.0)
+        self._rows, self._anchor = np.concatenate([pair.rows, pool]), space.X.shape[0]
+        self._solve: Callable[[Array, Array, float | None], Outcome]
+        if model.solver == "cvxpy":
+            self._gram, self._solve = space.gram(kernel, True), self._solve_primal
+            return
+
+        def gram_for(precise: bool) -> Gram:
+            return with_mean_row(space.gram(kernel, precise), self._rows, pool, self._anchor)
+
+        self._solver, self._solve = model._solver(gram_for), self._solve_dual
+
+    def solve(self, labels: Array, weight: float = 1.0, tol: float | None = None) -> Outcome:
+        y = np.concatenate([self._y, labels])
+        cost = np.concatenate([self._cost, weight * self._pool_cost * np.abs(labels)])
+        fit, values, bound = self._solve(y, cost, tol)
+        self.n_iter += fit.n_iter
+        loss = np.maximum(1 - np.abs(values), 0).sum() * self._pool_cost
+        labeled_loss = np.maximum(1 - labels * values, 0) @ cost[len(self._y) :]
+        return Outcome(fit._replace(objective=fit.objective - labeled_loss + loss), values, bound)
+
+    def _solve_dual(self, y: Array, cost: Array, tol: float | None) -> Outcome:
+        mean = 2 * self.share - 1
+        dual = Dual.of_hinges(self._rows, y, cost)
+        dual = dual.extended(np.array([self._anchor]), mean, -np.inf, np.inf)
+        solution = self._solver.solve(dual, tol=max(tol or 0, self._solver.tol))
+        intercepts = mean - solution.values[-1:]
+        coef = solution.beta[:-1].copy()
+        coef[-self.n_pool :] += solution.beta[-1] / self.n_pool
+        fit = Fit.of(dual, solution, intercepts)._replace(rows=self._rows, coef=coef, beta=None)
+        values = solution.values[len(self._y) : -1] + intercepts
+        return Outcome(fit, values, solution.lower_bound(dual))
+
+    def _solve_primal(self, y: Array, cost: Array, tol: float | None) -> Outcome:
+        from nsl.svm import primal
+
+        fit = primal.transductive(self._gram, self._rows, y, cost, self.n_pool, 2 * self.share - 1)
+        values = self._gram.dot(fit.rows, fit.coef, self._rows[-self.n_pool :]) + fit.intercepts
+        return Outcome(fit, values, fit.objective)
+
+
+def _pool(examples: Examples) -> Array:
+    return np.arange(len(examples.labels), examples.space.X.shape[0])
+
+
+def _classify(machine: Machine, examples: Examples) -> Array:
+    pool, n_classes = _pool(examples), len(examples.classes)
+    return winners(vote(machine.values(pool), n_classes), n_classes) if len(pool) else pool
