@@ -3,7 +3,7 @@ CORES ?= 2
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-slurm lint bench
 
 install: .venv/installed
 
@@ -15,11 +15,25 @@ install: .venv/installed
 
 demo: install
 	"$(BIN)/snakemake" --cores $(CORES) demo
+	@"$(BIN)/python" -m nsl.workflow show
 
 test: install
 	"$(BIN)/pytest" --numprocesses $(CORES)
+
+# Needs root and SLURM's packages; see docs/cluster.md.
+test-slurm: install
+	NSL_TEST_SLURM=1 "$(BIN)/pytest" tests/workflow/test_slurm.py
 
 lint: install
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+
+# The peers get an environment of their own, so that they cannot affect any result.
+.venv-bench/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --constraint requirements.lock --editable ".[bench]"
+	touch $@
+
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks $(BENCHMARKS)

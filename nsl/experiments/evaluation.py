@@ -41,15 +41,14 @@ def evaluate(study: Study, records: Records, **report_fields: Any) -> StudyResul
                 arrays[setting_name, method][name] = np.stack([o.curves[name] for o in outcomes])
 
     first = next(iter(study.settings.values()))
-    baseline = study.baseline or next(iter(first.methods))
-    if baseline in skipped:
-        raise InputError(f"The baseline {baseline!r} cannot run: {skipped[baseline]}.")
+    if reason := skipped.get(study.baseline):
+        raise InputError(f"The baseline {study.baseline!r} cannot run: {reason}.")
     info = StudyInfo(
         name=study.name,
         title=study.title or study.name,
         notes=study.notes,
         labels=study.labels,
-        baseline=baseline,
+        baseline=study.baseline,
         measure=study.measure.unit,
         skipped=skipped,
         figures=study.figures,

@@ -5,8 +5,8 @@ from typing import Any
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
+from nsl._progress import progress
 from nsl.datasets.acquisition import acquire
 from nsl.experiments.evaluation import evaluate
 from nsl.experiments.runner import Record, draw, run_trial
@@ -57,8 +57,7 @@ def run_study(study: Study, data: Any = None, n_jobs: int | None = None) -> Stud
     # One thread, as in the pipeline's jobs: the order of a sum must not depend on the machine.
     with threadpool_limits(1):
         finished = Parallel(n_jobs, return_as="generator")(calls)
-        progress = tqdm(finished, desc=study.name, total=len(calls), unit="trial", disable=None)
-        for name, by_method in zip(places, progress, strict=True):
+        for name, by_method in zip(progress(places, "trials"), finished, strict=True):
             for method, record in by_method.items():
                 records[name, method].append(record)
     return evaluate(study, records)

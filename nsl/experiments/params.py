@@ -9,13 +9,15 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from nsl.errors import InputError
-from nsl.experiments.options import Options
+from nsl.experiments.options import Options, walk
+from nsl.experiments.source import Source
 from nsl.experiments.study import Name, Study
 
 
 class _Params(Options):
     version: Literal[1]
     seed: int = Field(strict=True)
+    datasets: list[str]
     studies: dict[Name, dict[str, Any]]
 
 
@@ -36,6 +38,7 @@ def parse_params(content: bytes, origin: str = "params.yaml") -> dict[str, Study
     for name, entry in params.studies.items():
         try:
             studies[name] = parse_study(name, entry, params.seed)
+            _check_listed(studies[name], params.datasets)
         except InputError as fault:
             faults.append(str(fault))
     if faults:
@@ -51,9 +54,15 @@ def parse_study(name: str, entry: Mapping[str, Any], seed: int = 0) -> Study:
         raise InputError(_explain(error, ["studies", name])) from None
 
 
+def _check_listed(study: Study, datasets: list[str]) -> None:
+    for source in walk(study):
+        if isinstance(source, Source) and source.downloads and source.kind not in datasets:
+            raise InputError(f"  datasets: add {source.kind}, which {study.name} downloads.")
+
+
 def _explain(error: ValidationError, prefix: list[str]) -> str:
     """List each fault once, although settings repeat what they have in common."""
-    settings_by_fault = defaultdict(list)
+    settings_by_fault: dict[tuple[str, str], list[str]] = defaultdict(list)
     for fault in error.errors():
         place = [str(part) for part in fault["loc"]]
         message = fault["msg"].removeprefix("Value error, ")

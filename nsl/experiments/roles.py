@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from nsl.experiments.options import Plugin
 from nsl.experiments.trial import Answers, Outcome, Shared, Trial, TrialKey
@@ -65,7 +65,7 @@ class Measure(Plugin):
     package = "nsl.experiments.measures"
 
     #: The unit of the column ``error``.
-    unit: ClassVar[str] = "error_percent"
+    unit: ClassVar[Literal["error_percent", "mean_squared_error"]] = "error_percent"
 
     def score(self, answers: Answers, outcome: Outcome) -> dict[str, float]:
         """Return ``error``, and any further columns."""

@@ -46,10 +46,10 @@ class Setting(Options):
                 earlier.append(name)
         return self
 
-    def lineage(self, name: str) -> list[Method]:
-        """Return the method called `name`, followed by those that it builds on."""
-        method = self.methods[name]
-        return [method, *(self.lineage(method.base) if method.base else [])]
+    def lineage(self, name: str) -> list[str]:
+        """Return `name`, followed by the names of the methods that it builds on."""
+        base = self.methods[name].base
+        return [name, *(self.lineage(base) if base else [])]
 
 
 class Study(Options):
@@ -67,8 +67,8 @@ class Study(Options):
     mem_mb: Count = 1000
     minutes: Count = 15
     settings: dict[Name, Setting] = Field(min_length=1)
-    measure: Measure = Field(default="error", validate_default=True)  # type: ignore[assignment]
-    baseline: str | None = None
+    measure: Measure = Field(default="error", validate_default=True)
+    baseline: str = "svm"
     candidates: list[str] | None = None
     average: bool = False
     figures: list[str] = Field(default_factory=list)
@@ -90,7 +90,8 @@ class Study(Options):
     @model_validator(mode="after")
     def _check_method_names(self) -> Self:
         methods = dict.fromkeys(name for s in self.settings.values() for name in s.methods)
-        check_names(filter(None, [self.baseline, *(self.candidates or [])]), methods, "method")
+        check_names([self.baseline], methods, "baseline")
+        check_names(self.candidates or [], methods, "candidate")
         return self
 
 

@@ -1,46 +1,23 @@
 """The Universum SVM, with a generated Universum or a given one."""
 
 from dataclasses import replace
-from typing import Any, Literal, Self, TypeGuard
+from typing import Self, TypeGuard
 
 from pydantic import Field, model_validator
 from sklearn.utils import _safe_indexing
 
 from nsl._typing import Table
 from nsl.errors import InputError
+from nsl.experiments.generated import Generated, GeneratorName
 from nsl.experiments.kernel_method import KernelGrid, KernelMethod, projections
 from nsl.experiments.roles import Splitter
 from nsl.experiments.trial import Outcome, Shared, Trial
 from nsl.experiments.tuning import NonNegatives
 from nsl.svm.diagnosis import diagnose_universum
-from nsl.svm.generators import EmpiricalDistribution, PixelMixing, RandomAveraging
 from nsl.svm.svc import SVC
 from nsl.svm.universum import UniversumSVC
 
-GeneratorName = Literal["averaging", "pixel_mixing", "empirical"]
-_GENERATORS = {
-    "averaging": RandomAveraging,
-    "pixel_mixing": PixelMixing,
-    "empirical": EmpiricalDistribution,
-}
 _EXAMPLES = 12
-
-
-class Generated(Shared):
-    """A Universum drawn from the rows that the trial's final model is fitted on."""
-
-    rule = "universum"
-
-    generator: GeneratorName
-    size: int
-
-    def unfitted(self, trial: Trial) -> Any:
-        """Return the generator, seeded for this trial."""
-        seed = trial.key.seed("universum")
-        return _GENERATORS[self.generator](n_samples=self.size, random_state=seed)
-
-    def compute(self, trial: Trial) -> Table:
-        return self.unfitted(trial).generate(*trial.training_rows())
 
 
 class UniversumGrid(KernelGrid):
@@ -70,7 +47,7 @@ class Universum(KernelMethod):
 
     def fit(self, trial: Trial, base: Outcome | None) -> Outcome:
         if self.pool is not None:
-            rows = self._given(trial)
+            rows = self._given(trial, self.pool)
         elif not trial.has_validation_set:
             # Each fold must draw from its own training rows, so the estimator does the drawing.
             estimator = UniversumSVC(universum=self._generated().unfitted(trial))
@@ -86,11 +63,11 @@ class Universum(KernelMethod):
     def _generated(self) -> Generated:
         return Generated.model_validate({"generator": self.generator, "size": self.size or 1000})
 
-    def _given(self, trial: Trial) -> Table:
-        if self.pool not in trial.pools:
+    def _given(self, trial: Trial, pool: str) -> Table:
+        if pool not in trial.pools:
             known = ", ".join(trial.pools) or "none"
-            raise InputError(f"There is no pool {self.pool!r}. The study's pools are: {known}.")
-        rows = trial.pools[self.pool]
+            raise InputError(f"There is no pool {pool!r}. The study's pools are: {known}.")
+        rows = trial.pools[pool]
         if self.size is None or self.size >= rows.shape[0]:
             return rows
         chosen = trial.key.rng("universum").permutation(rows.shape[0])[: self.size]

@@ -1,0 +1,1 @@
+"""What the Snakefile calls: it plans jobs, runs their steps, and publishes results."""
