@@ -10,6 +10,7 @@ from typing import NamedTuple
 import jinja2
 
 from nsl._files import atomic_path
+from nsl.report.parameters import Choice, choices
 from nsl.report.statistics import Estimate, main_summaries
 from nsl.report.study import ORACLE, StudyInfo, StudyResults, read_study
 from nsl.report.tables import (
@@ -17,7 +18,6 @@ from nsl.report.tables import (
     Table,
     difference_cell,
     footnotes,
-    parameter_table,
     result_tables,
 )
 from nsl.report.units import Unit
@@ -25,12 +25,12 @@ from nsl.report.verdict import verdict
 
 
 class Bar(NamedTuple):
-    """An interval's place on an axis that runs from 0 to 100."""
+    """An interval's place on an axis that runs from 0 to 100; the baseline has only the zero."""
 
     zero: float
-    low: float
-    mean: float
-    high: float
+    low: float | None = None
+    mean: float | None = None
+    high: float | None = None
 
 
 class Headline(NamedTuple):
@@ -53,16 +53,16 @@ class Section:
     headlines: list[Headline]
     tables: list[Table]
     footnotes: list[str]
-    parameters: Table
+    choices: list[Choice]
     #: Pairs of a PNG file in base 64 and its caption.
     figures: list[tuple[str, str]]
 
     @property
     def edges(self) -> int:
         """The number of parameters that some trial chose on the edge of their grid."""
-        return sum(cell.tone == "edge" for row in self.parameters.rows for cell in row)
+        return sum(choice.times_on_edge > 0 for choice in self.choices)
 
-    def bar(self, difference: Estimate) -> Bar:
+    def bar(self, difference: Estimate | None) -> Bar:
         """Place a difference on the axis that all of the study's tables share."""
         drawn = [c.drawn for table in self.tables for row in table.rows for c in row if c.drawn]
         ends = [0.0, *(end for estimate in drawn for end in _ends(estimate))]
@@ -97,7 +97,7 @@ def _section(folder: Path) -> Section:
         headlines=_headlines(results),
         tables=result_tables(results),
         footnotes=footnotes(results),
-        parameters=parameter_table(results),
+        choices=list(choices(results)),
         figures=figures,
     )
 
@@ -129,10 +129,12 @@ def _ends(estimate: Estimate) -> tuple[float, float]:
     return (estimate.mean,) * 2 if math.isnan(estimate.low) else (estimate.low, estimate.high)
 
 
-def _bar(difference: Estimate, start: float, stop: float) -> Bar:
+def _bar(difference: Estimate | None, start: float, stop: float) -> Bar:
     def place(value: float) -> float:
         share = (value - start) / (stop - start) if stop > start else 0.5
         return round(100 * min(max(share, 0), 1), 1)
 
+    if difference is None:
+        return Bar(place(0))
     low, high = _ends(difference)
     return Bar(place(0), place(low), place(difference.mean), place(high))

@@ -10,7 +10,7 @@ import pandas as pd
 from nsl._files import atomic_path
 
 # Apostrophes in front count too, so that reading can always take exactly one away.
-_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*\t")
 _HARMLESS = re.compile(r"[+-]+|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -33,13 +33,12 @@ def write_csv(frame: pd.DataFrame, destination: Path | TextIO) -> None:
 
 
 def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
-    """Read back exactly what `write_csv` wrote; `text_columns` are never taken for numbers."""
+    """Read back what `write_csv` wrote; `text_columns` are never taken for numbers."""
     frame = pd.read_csv(
         path,
         dtype=dict.fromkeys(text_columns, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
     for name in frame.select_dtypes(exclude="number"):
@@ -48,9 +47,11 @@ def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
 
 
 def _protect(cell: Any) -> Any:
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    # The writer quotes a line feed, but would let a carriage return start a new row.
+    cell = re.sub(r"\r\n?", "\n", cell)
+    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 
 def _restore(cell: Any) -> Any:

@@ -72,6 +72,11 @@ class StudyInfo(BaseModel):
     candidates: list[str] | None = None
     external: dict[str, dict[str, float | None]] = {}
 
+    @property
+    def trial_noun(self) -> str:
+        """What the reported means are taken over."""
+        return "setting" if self.average else "fold" if self.test_to_train else "trial"
+
     def label(self, method: str) -> str:
         """Return the method's name for readers."""
         return self.labels.get(method, method)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from nsl.report.parameters import Choice, choices
 from nsl.report.published import Published, published_figures
 from nsl.report.statistics import AVERAGE, Estimate, Summary, main_summaries, summarise
 from nsl.report.study import ORACLE, StudyResults
@@ -20,7 +19,7 @@ _SCORES = {
 }
 _HEADINGS = {"kl": "KL divergence", "effective_size": "Effective sample size"}
 
-Tone = Literal["", "lowest", "better", "worse", "edge"]
+Tone = Literal["", "lowest", "better", "worse"]
 
 
 @dataclass(frozen=True)
@@ -35,46 +34,48 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of cells, of which the first `name_columns` hold names and the rest figures."""
+    """Rows of cells; the first columns hold names, and the rest figures."""
 
     title: str
     headings: list[str]
     rows: list[list[Cell]]
-    name_columns: int = 1
+
+    @property
+    def columns(self) -> list[tuple[Cell, ...]]:
+        """The cells by column."""
+        return list(zip(*self.rows, strict=True))
+
+    @property
+    def name_columns(self) -> int:
+        """The number of columns that hold names."""
+        return sum(heading in ("Setting", "Method") for heading in self.headings[:2])
 
     @classmethod
-    def from_records(
-        cls, title: str, records: list[dict[str, Cell]], name_columns: int = 1
-    ) -> "Table":
+    def from_records(cls, title: str, records: list[dict[str, Cell]]) -> "Table":
         """Lay out cells given by heading, leaving out columns that are empty throughout."""
         headings = list(dict.fromkeys(heading for record in records for heading in record))
         headings = [h for h in headings if any(r.get(h, Cell()) != Cell() for r in records)]
         rows = [[record.get(heading, Cell()) for heading in headings] for record in records]
-        return cls(title, headings, rows, name_columns)
+        return cls(title, headings, rows)
 
 
 def result_tables(results: StudyResults) -> list[Table]:
-    """Return the comparison in each setting, then whichever further tables the study has."""
+    """Return the comparison of methods, then whichever further tables the study has."""
     summaries = main_summaries(results)
-    tables = [_comparison(results, setting, methods) for setting, methods in summaries.items()]
-    further = [_by_setting(results), _beside_gain(results, summaries), _external(results)]
-    return tables + [table for table in further if table.rows]
-
-
-def parameter_table(results: StudyResults) -> Table:
-    """Return each method's commonest parameters, flagged where trials chose a grid's edge."""
-    records: dict[tuple[str, str], dict[str, Cell]] = {}
-    for choice in choices(results):
-        key = choice.setting, choice.method
-        record = records.setdefault(key, _names(results, *key))
-        record[choice.parameter] = _choice_cell(choice)
-    return Table.from_records("", list(records.values()), len(_names(results, "", "")))
+    tables = [
+        _comparison(results, summaries),
+        _scores(results, summaries),
+        _by_setting(results),
+        _beside_gain(results, summaries),
+        _external(results),
+    ]
+    return [table for table in tables if table.rows]
 
 
 def footnotes(results: StudyResults) -> list[str]:
     """Say how to read the study's tables, and where its published figures come from."""
     info = results.info
-    unit = "setting" if info.average else "fold" if info.test_to_train else "trial"
+    unit = info.trial_noun
     correction = ", widened because the folds overlap" if info.test_to_train else ""
     notes = [
         f"Errors are means ± standard deviations over {unit}s. A difference is a method's error "
@@ -92,8 +93,8 @@ def footnotes(results: StudyResults) -> list[str]:
     for key, figure in published_figures(info.name).items():
         if key in ran:
             sources.setdefault(figure.source, []).append(info.label(key[1]))
-    for source, methods in sources.items():
-        scope = f" for {'; '.join(dict.fromkeys(methods))}" if len(sources) > 1 else ""
+    for position, (source, methods) in enumerate(sources.items()):
+        scope = f" for {' and '.join(dict.fromkeys(methods))}" if position else ""
         notes.append(f"Published{scope}: {source}.")
     return notes
 
@@ -109,38 +110,55 @@ def difference_cell(difference: Estimate | None, unit: Unit) -> Cell:
     return Cell(unit.signed(difference.mean), interval, tone, difference)
 
 
-def _comparison(results: StudyResults, setting: str, summaries: list[Summary]) -> Table:
+def _comparison(results: StudyResults, summaries: Mapping[str, list[Summary]]) -> Table:
     info, unit = results.info, Unit(results)
     published = published_figures(info.name)
     is_ranked = info.candidates is not None
-    if is_ranked:
-        summaries = sorted(summaries, key=lambda summary: summary.error.mean)
+    counts = {summary.error.trials for methods in summaries.values() for summary in methods}
     records = []
-    for summary in summaries:
-        rank = 1 + sum(other.error.mean < summary.error.mean - 1e-12 for other in summaries)
-        is_baseline = summary.method == info.baseline
-        records.append(
-            ({"Rank": Cell(str(rank))} if is_ranked else {})
-            | {
-                "Method": Cell(info.label(summary.method)),
-                unit.heading: _error_cell(summary, summaries, unit),
+    for setting, methods in summaries.items():
+        for summary in _in_order(results, methods):
+            difference = difference_cell(summary.difference, unit)
+            figures = {
+                "Rank": Cell(str(_rank(summary, methods)) if is_ranked else ""),
+                unit.heading: _error_cell(summary, methods, unit),
                 "Published": _published_cell(published.get((setting, summary.method))),
-                "Difference": (
-                    Cell(detail="baseline")
-                    if is_baseline
-                    else difference_cell(summary.difference, unit)
-                ),
+                "Difference": Cell("", "baseline")
+                if summary.method == info.baseline
+                else difference,
+                "Trials": Cell(str(summary.error.trials) if len(counts) > 1 else ""),
             }
-            | _score_cells(summary.extras)
-        )
-    count = max(summary.error.trials for summary in summaries)
-    if info.average:
-        title = f"Average over {_counted(count, 'setting')}"
-    elif info.test_to_train:
-        title = f"Cross-validation, {_counted(count, 'test fold')}"
-    else:
-        title = f"{setting}, {_counted(count, 'trial')}"
-    return Table.from_records(title, records, name_columns=1 + is_ranked)
+            names = _names(results, setting, summary.method)
+            records.append(names | figures)
+    count = (
+        f"{'up to ' * (len(counts) > 1)}{max(counts):,} {info.trial_noun}{'s' * (max(counts) > 1)}"
+    )
+    return Table.from_records(f"Test results over {count}", records)
+
+
+def _in_order(results: StudyResults, summaries: list[Summary]) -> list[Summary]:
+    """Put the best first where the study has a verdict; otherwise keep the study's order."""
+    if results.info.candidates is None:
+        return summaries
+    return sorted(summaries, key=lambda summary: _rank(summary, summaries))
+
+
+def _rank(summary: Summary, summaries: list[Summary]) -> int:
+    """Rank by mean error; methods that differ by rounding alone share a rank."""
+    return 1 + sum(other.error.mean < summary.error.mean * (1 - 1e-9) for other in summaries)
+
+
+def _scores(results: StudyResults, summaries: Mapping[str, list[Summary]]) -> Table:
+    unit = Unit(results)
+    records = [
+        _names(results, setting, summary.method)
+        | {unit.heading: Cell(unit.plain(summary.error.mean))}
+        | _score_cells(summary.extras)
+        for setting, methods in summaries.items()
+        for summary in _in_order(results, methods)
+        if summary.extras.keys() & _SCORES
+    ]
+    return Table.from_records("Other measures beside the error", records)
 
 
 def _by_setting(results: StudyResults) -> Table:
@@ -173,8 +191,7 @@ def _beside_gain(results: StudyResults, summaries: Mapping[str, list[Summary]]) 
         for summary in methods
         if summary.extras.keys() & extras
     ]
-    name_columns = len(_names(results, "", ""))
-    return Table.from_records("Diagnostics beside the difference", records, name_columns)
+    return Table.from_records("Diagnostics beside the difference", records)
 
 
 def _external(results: StudyResults) -> Table:
@@ -207,9 +224,8 @@ def _error_cell(summary: Summary, summaries: list[Summary], unit: Unit) -> Cell:
 
 
 def _tone(summary: Summary, summaries: list[Summary]) -> Tone:
-    means = [other.error.mean for other in summaries if other.method != ORACLE]
-    is_lowest = summary.method != ORACLE and math.isclose(summary.error.mean, min(means))
-    return "lowest" if is_lowest else ""
+    usable = [other for other in summaries if other.method != ORACLE]
+    return "lowest" if summary.method != ORACLE and _rank(summary, usable) == 1 else ""
 
 
 def _published_cell(figure: Published | None) -> Cell:
@@ -234,14 +250,3 @@ def _extra_cells(values: Mapping[str, float], names: Iterable[str]) -> dict[str,
 
 def _without_drawing(cell: Cell) -> Cell:
     return Cell(cell.text, cell.detail, cell.tone)
-
-
-def _choice_cell(choice: Choice) -> Cell:
-    share = f"{choice.times}/{choice.trials}"
-    if not choice.times_on_edge:
-        return Cell(choice.commonest, share)
-    return Cell(choice.commonest, f"{share} ⚑ {choice.times_on_edge} on edge", "edge")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

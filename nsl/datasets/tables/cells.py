@@ -1,10 +1,15 @@
 """Tidying text, and quoting it in messages."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+# Typographic quotes and minus signs, and the wide forms of East Asian keyboards.
+_PLAIN_FORMS = str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-") | {
+    code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)
+}
 _WHOLE = re.compile(r"(?:(-)|\+)?0*([0-9]+)(?:\.0*|,00?)?")
 
 #: What statistics programs and spreadsheets write for a missing value, in lower case.
@@ -13,17 +18,28 @@ MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?"
 PLACEHOLDERS = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "."})
 
 
+def as_text(cell: object) -> str:
+    """Write a typed cell as a spreadsheet shows it: nothing for a blank, and 7 for 7.0."""
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
 def tidy(text: str) -> str:
     """Remove the differences that nobody can see: stray spaces, and how accents are encoded."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-        text = text.replace("\N{MINUS SIGN}", "-")
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
+
+
+def plain(text: str) -> str:
+    """Replace typographic and full-width characters by their ASCII equivalents."""
+    return text if text.isascii() else text.translate(_PLAIN_FORMS)
 
 
 def fold(text: str) -> str:
     """Return the one form that all spellings of a category share, as for Yes and YES, 1 and 1.0."""
-    text = tidy(text)
+    text = plain(tidy(text))
     whole = _WHOLE.fullmatch(text)
     return (whole[1] or "") + whole[2] if whole else text.casefold()
 

@@ -1,6 +1,5 @@
 """One column of a user's table, and its reading as numbers or as text."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +10,11 @@ import pyarrow.compute as pc
 
 from nsl._typing import Array
 from nsl.datasets.tables import numerals
-from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, fold, quoted, tidy
+from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, as_text, fold, plain, quoted, tidy
 from nsl.errors import InputError
 
 _MISSING_NUMBER = pa.array(sorted(MISSING | PLACEHOLDERS | {"none", "missing"}))
+_NULL = pa.scalar(None, pa.large_string())
 
 
 class Levels(NamedTuple):
@@ -94,7 +94,7 @@ class Column:
     @cached_property
     def reading(self) -> Reading:
         """The levels as numbers."""
-        texts = pa.array(self.levels.texts, pa.string())
+        texts = self._plain_texts
         is_blank = pc.is_in(pc.utf8_lower(texts), _MISSING_NUMBER).to_numpy(zero_copy_only=False)
         return Reading(numerals.parse(texts, "."), numerals.parse(texts, ","), is_blank)
 
@@ -104,14 +104,17 @@ class Column:
         cells = self.cells
         if pa.types.is_boolean(cells.type):
             return None
-        if pa.types.is_large_string(cells.type):
-            if self.notation.get(".") != ".":
-                return None
-            cells = pc.ascii_trim_whitespace(cells)
-            cells = pc.if_else(pc.is_in(cells, _MISSING_NUMBER), None, cells)
-        with suppress(pa.ArrowInvalid):
-            return pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return None
+        if not pa.types.is_large_string(cells.type):
+            return _cast(cells)
+        if self.notation.get(".") != ".":
+            # Here a point may group thousands, so it must not pass for a decimal mark.
+            cells = pc.replace_substring(cells, ".", "'")
+        if self.notation.get(",") == ",":
+            cells = pc.replace_substring(cells, ",", ".")
+        if (values := _cast(cells)) is not None:
+            return values
+        cells = pc.ascii_trim_whitespace(cells)
+        return _cast(pc.if_else(pc.is_in(cells, _MISSING_NUMBER), _NULL, cells))
 
     def numbers(self) -> Array:
         """Return the cells as finite numbers with NaN for blanks, or name the one at fault."""
@@ -128,6 +131,10 @@ class Column:
         folded = [fold(text) for text in self.levels.texts]
         levels = [np.nan if text in MISSING else text for text in folded]
         return np.array(levels, dtype=object)[self.levels.codes]
+
+    @cached_property
+    def _plain_texts(self) -> pa.Array:
+        return pa.array(map(plain, self.levels.texts), pa.string())
 
     def _written_numbers(self) -> Array:
         reading = self.reading
@@ -167,7 +174,7 @@ class Column:
 
     def _check_one_unit(self) -> None:
         is_number = self.reading.is_number
-        signs = numerals.unit_signs(pa.array(self.levels.texts, pa.string()))
+        signs = numerals.unit_signs(self._plain_texts)
         if len(distinct := set(signs[is_number])) > 1:
             rows = {
                 sign: self.levels.counts[is_number & (signs == sign)].sum() for sign in distinct
@@ -179,8 +186,8 @@ class Column:
             )
 
 
-def as_text(cell: object) -> str:
-    """Write a typed cell as a spreadsheet shows it: nothing for a blank, and 7 for 7.0."""
-    if isinstance(cell, float):
-        return "" if cell != cell else str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell)
+def _cast(cells: pa.Array) -> Array | None:
+    try:
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None

@@ -1,39 +1,52 @@
 """CSV and TSV files, and their like with semicolons or bars."""
 
 import csv
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 
 from nsl.datasets.tables.layout import Record, table_from_records
-from nsl.datasets.tables.numerals import POINT_BY_DEFAULT
+from nsl.datasets.tables.numerals import (
+    POINT_BY_DEFAULT,
+    WITNESS_ROWS,
+    decimal_marks,
+    infer_notation,
+)
 from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
 
 _DELIMITERS = ",;\t|"
+# A file of one column may hold decimal commas, so it is split at a character that it cannot hold.
+_NO_DELIMITER = "\0"
 
 
 def read_delimited(name: str, lines: Iterable[str], sample: str) -> UserTable:
     """Read a file's `lines`, finding the delimiter from `sample`, its first few."""
     delimiter = _delimiter(sample)
     # Semicolons come from places where 1.234 may well be a thousand and more.
-    notation = {} if delimiter == ";" else POINT_BY_DEFAULT
-    return table_from_records(name, _records(name, lines, delimiter), notation)
+    default = {} if delimiter == ";" else POINT_BY_DEFAULT
+    records = _records(name, lines, delimiter)
+    head = list(itertools.islice(records, WITNESS_ROWS))
+    notation = infer_notation((cell for record in head for cell in record.cells), default)
+    return table_from_records(name, itertools.chain(head, records), notation)
 
 
 def _delimiter(sample: str) -> str:
     if declared := re.match(r'(?i)"?sep=([,;\t|])', sample):
         return declared[1]
     present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
-    if len(present) == 1 and present[0] in sample.splitlines()[0]:
+    first, *others = sample.split("\n")
+    if len(present) == 1 and present[0] in first:
         return present[0]
+    if not present or (present == [","] and all(map(decimal_marks, filter(None, others)))):
+        return _NO_DELIMITER
     # Slow to import, and not needed where there is no choice.
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
-    dialects = [SimpleDialect(delimiter, '"', "") for delimiter in (*present, "")]
+    dialects = [SimpleDialect(delimiter, '"', "") for delimiter in present]
     scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
-    # A file of one column may hold decimal commas, so it is split at a character it cannot hold.
-    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or "\0"
+    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or _NO_DELIMITER
 
 
 def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[Record]:

@@ -5,9 +5,10 @@ import pandas as pd
 import pyarrow as pa
 
 from nsl.datasets.tables.cells import tidy
-from nsl.datasets.tables.column import Column, as_text
+from nsl.datasets.tables.column import Column
 from nsl.datasets.tables.layout import is_named, is_row_names
 from nsl.datasets.tables.limits import check_cells
+from nsl.datasets.tables.numerals import WITNESS_ROWS, Notation, cell_text, infer_notation
 from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
 
@@ -18,11 +19,16 @@ def read_frame(name: str, frame: pd.DataFrame, keep_empty_rows: bool = False) ->
     if not keep_empty_rows:
         frame = frame.dropna(how="all")
     rows, names = frame.index.to_numpy(), [tidy(str(column)) for column in frame.columns]
+    notation = infer_notation(
+        frame.iloc[:WITNESS_ROWS].select_dtypes(exclude="number").to_numpy().flat
+    )
 
     def column_at(position: int) -> Column:
         values = frame.iloc[:, position]
         is_categorical = isinstance(values.dtype, pd.CategoricalDtype)
-        return Column(name, names[position], rows, _cells(values), is_categorical=is_categorical)
+        return Column(
+            name, names[position], rows, _cells(values, notation), notation, is_categorical
+        )
 
     start = int(bool(names) and not is_named(names[0]) and is_row_names(column_at(0)))
     return UserTable(name, names[start:], rows, lambda position: column_at(start + position))
@@ -43,7 +49,7 @@ def read_parquet(name: str, content: bytes) -> UserTable:
     return read_frame(name, frame.set_axis(np.arange(1, len(frame) + 1)))
 
 
-def _cells(values: pd.Series) -> pa.Array:
+def _cells(values: pd.Series, notation: Notation) -> pa.Array:
     if isinstance(values.dtype, pd.SparseDtype):
         values = values.sparse.to_dense()
     held = pd.api.types.infer_dtype(values, skipna=True)
@@ -51,5 +57,5 @@ def _cells(values: pd.Series) -> pa.Array:
         return pa.array(values.astype("boolean"))
     if held in ("integer", "floating") and values.dtype != object:
         return pa.array(values.to_numpy(float, na_value=np.nan) if held == "floating" else values)
-    texts = map(as_text, values.astype(object).where(values.notna(), None))
-    return pa.array(texts, pa.large_string())
+    cells = values.astype(object).where(values.notna(), None)
+    return pa.array([cell_text(cell, notation) for cell in cells], pa.large_string())

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from nsl._typing import Array
-from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, fold, listed, quoted
-from nsl.datasets.tables.column import Column, as_text
+from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, as_text, fold, listed, quoted
+from nsl.datasets.tables.column import Column
 from nsl.datasets.tables.kinds import holds_numbers
 
 _INTEGER = re.compile(r"-?[0-9]{1,18}")

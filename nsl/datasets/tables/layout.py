@@ -10,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nsl._typing import Array
-from nsl.datasets.tables.cells import quoted, tidy
+from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, quoted, tidy
 from nsl.datasets.tables.column import Column
 from nsl.datasets.tables.limits import check_cells
-from nsl.datasets.tables.numerals import Notation, decimal_marks, infer_notation
+from nsl.datasets.tables.numerals import Notation, decimal_marks
 from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
 
 _HEAD_ROWS = 100
-_NOTATION_CELLS = 5_000
 _CHUNK_CELLS = 200_000
+_NOTHING = MISSING | PLACEHOLDERS
+_COMMENT = ("# ", "##")
 _TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|mean:?|average:?")
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
@@ -36,22 +37,14 @@ class Record(NamedTuple):
         return [text for cell in self.cells if (text := cell.strip())]
 
 
-def table_from_records(
-    name: str, records: Iterable[Record], notation: Notation, is_typed: bool = False
-) -> UserTable:
-    """Build the table from a sheet's rows.
-
-    `notation` holds unless the cells prove another; in a sheet that `is_typed`, it always holds.
-    """
-    records = (record for record in records if any(map(str.strip, record.cells)))
+def table_from_records(name: str, records: Iterable[Record], notation: Notation) -> UserTable:
+    """Build the table from a sheet's rows, whose numbers are written in `notation`."""
+    records = (r for r in records if any(cell.strip().lower() not in _NOTHING for cell in r.cells))
     head = list(itertools.islice(records, _HEAD_ROWS))
     if not head:
         raise InputError(f"{name} is empty. It needs a row of column names, then the rows.")
     start = _header_position(head)
     header, head = head[start], head[start + 1 :]
-    if not is_typed:
-        marked = (cell for record in head for cell in record.cells if "," in cell or "." in cell)
-        notation = infer_notation(itertools.islice(marked, _NOTATION_CELLS), notation)
     rows, cells = _gather(name, _data_rows(name, header, itertools.chain(head, records)))
 
     def column_at(position: int) -> Column:
@@ -90,9 +83,9 @@ def _header_position(head: list[Record]) -> int:
 
 def _is_comment(record: Record, later: list[Record]) -> bool:
     """Tell a comment from a header that starts with #, which is followed by data of its length."""
-    if not record.cells[0].startswith("#") or not later:
+    if not record.cells[0].startswith(_COMMENT) or not later:
         return False
-    return len(record.cells) != len(later[-1].cells) or later[0].cells[0].startswith("#")
+    return len(record.cells) != len(later[-1].cells) or later[0].cells[0].startswith(_COMMENT)
 
 
 def _data_rows(name: str, header: Record, records: Iterable[Record]) -> Iterator[Record]:
@@ -107,7 +100,7 @@ def _data_rows(name: str, header: Record, records: Iterable[Record]) -> Iterator
         first, second, *_ = (*itertools.islice(filter(None, map(str.strip, cells)), 2), "")
         is_lone_text = not second and named > 1 and not decimal_marks(first)
         is_set_apart = record.number > previous.number + 1
-        if first.startswith("#") and (is_lone_text or len(cells) != width) and named > 1:
+        if first.startswith(_COMMENT) and (is_lone_text or len(cells) != width) and named > 1:
             continue
         if is_lone_text and (is_set_apart or len(cells) <= last_named) and " " in first:
             note = note or record

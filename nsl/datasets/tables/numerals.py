@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nsl._typing import Array
+from nsl.datasets.tables.cells import as_text, plain, tidy
 
 #: The decimal mark to assume for 1.234 and for 1,234, by the separator that the number holds.
 #: Without an entry, such a number is ambiguous.
 Notation: TypeAlias = Mapping[str, str]
 POINT_BY_DEFAULT: Notation = {".": "."}
+#: A file's notation is inferred from its first rows.
+WITNESS_ROWS = 100
+_MOST_WITNESSES = 2_000
 
 # These patterns run in both Python's and Arrow's engine.
-_SPACES = " \u00a0\u2009\u202f"
-_GROUPERS = _SPACES + "'\N{RIGHT SINGLE QUOTATION MARK}"
+_GROUPERS = " '"
 _CURRENCY = "[$€£¥₹]"
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -34,13 +38,21 @@ _COMPILED = {mark: re.compile(pattern) for mark, pattern in _NUMBER.items()}
 
 def decimal_marks(cell: str) -> list[str]:
     """Return the decimal marks under which a cell is a number: none, one or both."""
-    return [mark for mark, pattern in _COMPILED.items() if pattern.match(cell)]
+    return [mark for mark, pattern in _COMPILED.items() if pattern.match(plain(tidy(cell)))]
 
 
-def infer_notation(cells: Iterable[str], default: Notation) -> Notation:
-    """Take the decimal mark from those of a file's cells that allow only one, if they agree."""
-    proven = {marks[0] for cell in cells if len(marks := decimal_marks(cell.strip())) == 1}
+def infer_notation(cells: Iterable[object], default: Notation = POINT_BY_DEFAULT) -> Notation:
+    """Take the decimal mark from the text cells that allow only one, if they agree."""
+    texts = (cell for cell in cells if isinstance(cell, str))
+    marked = islice((text for text in texts if "," in text or "." in text), _MOST_WITNESSES)
+    proven = {marks[0] for cell in marked if len(marks := decimal_marks(cell)) == 1}
     return dict.fromkeys(_OTHER_MARK, proven.pop()) if len(proven) == 1 else default
+
+
+def cell_text(cell: object, notation: Notation) -> str:
+    """Write a typed cell like the text cells around it, which are in `notation`."""
+    text = as_text(cell)
+    return text.replace(".", notation["."]) if isinstance(cell, float) else text
 
 
 def parse(cells: pa.Array, mark: str) -> Array:

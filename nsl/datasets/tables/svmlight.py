@@ -18,7 +18,7 @@ from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
 
 LABEL = "label"
-_LINE = re.compile(r"(?m)^ *[-+.\d]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+([ \t]+\d+:|\s*$| *#)")
+_START = re.compile(r"(\s*#.*\n)*\s*[-+.\d]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\d]")
 
 
 class SparseTable(UserTable):
@@ -66,8 +66,8 @@ class SparseTable(UserTable):
 
 
 def looks_like_svmlight(sample: str) -> bool:
-    """Tell whether a text file's first lines are labels followed by index:value pairs."""
-    return bool(_LINE.search(sample)) and not re.search(r"(?m)^[^#\n]*[A-Za-z]{4}", sample)
+    """Tell whether a text file's first row is a label followed by index:value pairs."""
+    return bool(_START.match(sample))
 
 
 def read_svmlight(name: str, lines: Iterable[str]) -> SparseTable:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -14,10 +15,9 @@ from python_calamine import (
 )
 
 from nsl.datasets.tables.cells import listed, quoted
-from nsl.datasets.tables.column import as_text
 from nsl.datasets.tables.layout import Record, table_from_records
 from nsl.datasets.tables.limits import check_bytes, check_cells
-from nsl.datasets.tables.numerals import POINT_BY_DEFAULT
+from nsl.datasets.tables.numerals import WITNESS_ROWS, cell_text, infer_notation
 from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
 
@@ -30,7 +30,7 @@ def read_workbook(name: str, content: bytes) -> UserTable:
         _check_size(name, content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [
-            workbook.get_sheet_by_name(sheet.name)
+            workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
@@ -47,22 +47,27 @@ def read_workbook(name: str, content: bytes) -> UserTable:
             f"{name} has tables on several sheets: {listed([quoted(s.name) for s in sheets])}. "
             "Hide or delete the others, or save the one to use as CSV."
         )
-    records = _records(sheets[0]) if sheets else []
-    return table_from_records(name, records, POINT_BY_DEFAULT, is_typed=True)
+    if not sheets:
+        raise InputError(f"{name} has no sheet with column names and rows of data below them.")
+    return _read_sheet(name, sheets[0])
 
 
-def _records(sheet: CalamineSheet) -> list[Record]:
+def _read_sheet(name: str, sheet: CalamineSheet) -> UserTable:
     top, left = sheet.start or (0, 0)
-    rows = [
-        [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in row]
-        for row in sheet.to_python(preserve_errors=True)
-    ]
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+    notation = infer_notation(cell for row in rows[:WITNESS_ROWS] for cell in row)
     # A value merged down a column belongs to each row that it spans.
     for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
         if column == last_column and first >= top and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
-    return [Record(top + 1 + offset, row) for offset, row in enumerate(rows)]
+    records = (
+        Record(
+            number, [cell_text(c.value if isinstance(c, CellError) else c, notation) for c in row]
+        )
+        for number, row in enumerate(rows, start=top + 1)
+    )
+    return table_from_records(name, records, notation)
 
 
 def _check_size(name: str, content: bytes) -> None:

@@ -39,8 +39,7 @@ def draw(results: StudyResults) -> Iterator[Plot]:
         ax.spines["left"].set_visible(False)
         ax.grid(axis="x")
 
-    dots = "settings" if info.average else "folds" if info.test_to_train else "trials"
-    caption = f"Mean errors with 95% intervals. Small dots are single {dots}"
+    caption = f"Mean errors with 95% intervals. Small dots are single {info.trial_noun}s"
     if rows["trial"].nunique() > _MOST_DOTS:
         caption += f", the first {_MOST_DOTS}"
     yield Plot("intervals", figure, caption + "; diamonds are published" * has_published + ".")

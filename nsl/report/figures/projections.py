@@ -1,34 +1,51 @@
 """Histograms of projections, for methods that export their decision values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from nsl._typing import Array
 from nsl.report.projections import draw_projections
 from nsl.report.study import StudyResults
 from nsl.report.style import Plot, new_panels
 
-_POOL = "pool_decision"
-
 
 def draw(results: StudyResults) -> Iterator[Plot]:
-    """Draw a panel for each method and pool, in the first setting that exports ``decision``."""
+    """Draw the methods of the first setting that export ``decision`` and ``y``.
+
+    A method may add its ``pool_decision``. One that also exports ``base_pool_decision`` is drawn
+    beside the baseline's view of the same pool.
+    """
     exported = {key: arrays for key, arrays in results.arrays.items() if "decision" in arrays}
     if not exported:
         return
     setting = min((setting for setting, _ in exported), key=results.settings.index)
-    panels = [
-        (method, arrays, pool)
-        for method in results.methods
-        if (arrays := exported.get((setting, method)))
-        for pool in [name for name in arrays if name.startswith(_POOL)] or [_POOL]
-    ]
-    figure, axes = new_panels(len(panels), row_height=2.3)
-    for ax, (method, arrays, pool) in zip(axes, panels, strict=True):
-        pool_name = pool.removeprefix(_POOL).removeprefix("_") or "pool"
-        draw_projections(ax, arrays["decision"], arrays["y"], arrays.get(pool), pool_name)
-        ax.set_title(results.info.label(method))
+    by_method = {m: exported[setting, m] for m in results.methods if (setting, m) in exported}
+    panels = list(_panels(results, by_method))
+    figure, axes = new_panels(len(panels), row_height=2.2, most_columns=2)
+    for ax, (title, arrays, pool) in zip(axes, panels, strict=True):
+        draw_projections(ax, arrays["decision"], arrays["y"], pool)
+        ax.set_title(title)
+    where = f" of {setting}" if len(results.settings) > 1 else ""
     yield Plot(
         "projections",
         figure,
-        f"Histograms of projections in the first trial of {setting}: the decision values of the "
+        f"Histograms of projections in the first trial{where}: the decision values of the "
         "training rows by class, and those of the pool as an outline.",
     )
+
+
+def _panels(
+    results: StudyResults, by_method: Mapping[str, Mapping[str, Array]]
+) -> Iterator[tuple[str, Mapping[str, Array], Array | None]]:
+    baseline, label = results.info.baseline, results.info.label
+    paired = [
+        m for m in by_method if "base_pool_decision" in by_method[m] and baseline in by_method
+    ]
+    for method, arrays in by_method.items():
+        if method in paired:
+            yield (
+                f"{label(baseline)}, on the same pool",
+                by_method[baseline],
+                arrays["base_pool_decision"],
+            )
+        if method != baseline or not paired:
+            yield label(method), arrays, arrays.get("pool_decision")
