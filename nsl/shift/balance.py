@@ -9,8 +9,8 @@ penalty, so the weights of the training rows have a mean of 1.
 """
 
 import warnings
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import cho_solve
@@ -26,8 +26,8 @@ Potential = Callable[[Array], tuple[Array, Array, Array]]
 _MAX_STEPS = 100
 _MAX_HALVINGS = 40
 # Newton decrements: held-out scores cannot tell a rougher solution from the exact one.
-_SEARCH_TOLERANCE = 1e-3
-_FINAL_TOLERANCE = 1e-10
+_SEARCH_TOLERANCE = 1e-2
+_FINAL_TOLERANCE = 1e-8
 
 
 class Balance(NamedTuple):
@@ -36,6 +36,16 @@ class Balance(NamedTuple):
     train: Array
     target: Array
     potential: Potential
+
+    @classmethod
+    def of(cls, train: Array, target: Array, potential: Potential) -> Self:
+        """Centre the features on the training mean, and put the constant before them."""
+        features = np.empty((len(train) + len(target), 1 + train.shape[1]), dtype=train.dtype)
+        mean = np.ones(len(train), dtype=train.dtype) @ train / len(train)
+        features[:, 0] = 1
+        np.subtract(train, mean, out=features[: len(train), 1:])
+        np.subtract(target, mean, out=features[len(train) :, 1:])
+        return cls(features[: len(train)], features[len(train) :], potential)
 
     def solve(
         self, alpha: float, start: Array, tolerance: float = _FINAL_TOLERANCE
@@ -77,16 +87,20 @@ class Balance(NamedTuple):
         )
         return coef, factor
 
-    def path(self, alphas: Array) -> Iterator[tuple[float, Losses, Array]]:
-        """Yield alpha, held-out losses and coef down the penalties, until the score turns."""
-        coef, best = np.zeros(self.train.shape[1]), np.inf
-        for alpha in alphas:
-            coef, factor = self.solve(alpha, coef, _SEARCH_TOLERANCE)
-            losses = Losses.of_weights(*self.leave_one_out(coef, factor))
-            yield alpha, losses, coef
-            if losses.means() > best:
-                return
-            best = float(losses.means())
+    def descend(self, alphas: Array) -> tuple[float, Losses, Array]:
+        """Lower the penalty while that is clearly better; return it, its losses and its coef."""
+
+        def attempt(alpha: float, start: Array) -> tuple[float, Losses, Array]:
+            coef, factor = self.solve(alpha, start, _SEARCH_TOLERANCE)
+            return alpha, Losses.of_weights(*self.leave_one_out(coef, factor)), coef
+
+        best = attempt(alphas[0], np.zeros(self.train.shape[1]))
+        for alpha in alphas[1:]:
+            lower = attempt(alpha, best[2])
+            if not lower[1].beats(best[1], standard_errors=1.0):
+                break
+            best = lower
+        return best
 
     def leave_one_out(self, coef: Array, factor: Array) -> tuple[Array, Array]:
         """Return the weight at each row of each sample after a Newton step without that row."""
@@ -104,8 +118,3 @@ class Balance(NamedTuple):
         at_train += weights * pull / np.maximum(1 - slopes * pull, 1e-6)
         at_target -= influence(self.target)
         return self.potential(at_train)[1], self.potential(at_target)[1]
-
-
-def with_constant(features: Array) -> Array:
-    """Put a column of ones before the features."""
-    return np.hstack([np.ones((len(features), 1), dtype=features.dtype), features])

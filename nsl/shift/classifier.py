@@ -15,7 +15,7 @@ from sklearn.utils._param_validation import HasMethods, Interval
 from nsl._typing import Array
 from nsl.shift.folds import interleaved_folds
 from nsl.shift.ratio import RowTable, SampleRatio
-from nsl.shift.scoring import Losses
+from nsl.shift.scoring import Losses, ceiling
 
 _EXPONENTS = np.geomspace(1, 0.02, 18)
 # Trees give probabilities of exactly 0 and 1, which no finite sample supports.
@@ -71,16 +71,17 @@ class ClassifierRatio(SampleRatio):
             )
             index = int(losses.means().argmin())
             if (score := losses.means()[index]) < best:
-                best, self.estimators_, held_out = score, models, on_train
+                best, self.estimators_, held_out = score, models, (on_train, on_target)
                 self.exponent_ = float(_EXPONENTS[index]) * losses.of(index).shows_shift()
-        self._held_out = RowTable(train, held_out)
+        self._held_out = RowTable(train, held_out[0])
+        self._ceiling = ceiling(*(self.exponent_ * log_odds for log_odds in held_out))
         return True
 
     def _log_importance(self, rows: Array) -> Array:
         log_odds = self._held_out.look_up(rows)
         if (new := np.isnan(log_odds)).any():
             log_odds[new] = np.mean([_log_odds(m, rows[new]) for m in self.estimators_], axis=0)
-        return self.exponent_ * log_odds
+        return np.minimum(self.exponent_ * log_odds, self._ceiling)
 
 
 def _default_classifiers() -> list[BaseEstimator]:

@@ -10,7 +10,7 @@ from nsl._typing import Array
 from nsl.shift.folds import interleaved_folds
 from nsl.shift.normal import NormalPair
 from nsl.shift.ratio import SampleRatio
-from nsl.shift.scoring import Losses
+from nsl.shift.scoring import Losses, ceiling
 
 # Maximum likelihood comes first in both.
 _POOLINGS = np.array([0.0, 0.3, 0.6, 0.9, 1.0])
@@ -51,11 +51,19 @@ class GaussianRatio(SampleRatio):
 
     def _fit(self, train: Array, target: Array) -> bool:
         self._normals = NormalPair.fit(train, target)
-        self.pooling_, self.exponent_ = _tune(train, target, self.cv) if self.cv else (0.0, 1.0)
-        return (self.pooling_, self.exponent_) != (0.0, 1.0)
+        self.pooling_, self.exponent_, self._ceiling = 0.0, 1.0, np.inf
+        if self.cv is None:
+            return False
+        self.pooling_, self.exponent_ = _tune(train, target, self.cv)
+        tempered = (self.pooling_, self.exponent_) != (0.0, 1.0)
+        self._ceiling = ceiling(
+            self._log_importance(train), self._log_importance(target), 1.0 if tempered else 4.0
+        )
+        return tempered or self._ceiling < np.inf
 
     def _log_importance(self, rows: Array) -> Array:
-        return self.exponent_ * self._normals.log_ratios(rows, np.array([self.pooling_]))[0]
+        log_ratio = self._normals.log_ratios(rows, np.array([self.pooling_]))[0]
+        return np.minimum(self.exponent_ * log_ratio, self._ceiling)
 
 
 def _tune(train: Array, target: Array, n_folds: int) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """The search over widths and penalties that the direct kernel estimators share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -47,8 +46,11 @@ class KernelRatio(SampleRatio):
 
     def _fit(self, train: Array, target: Array) -> bool:
         self._centres = self._choose_centres(train, target)
+        # Single precision is ample for comparing candidates; the final fit is in double.
         to_train, to_target = (
-            squared_distances(choose_rows(rows, _MAX_TUNING_ROWS, self.random_state), self._centres)
+            squared_distances(
+                choose_rows(rows, _MAX_TUNING_ROWS, self.random_state), self._centres
+            ).astype(np.float32)
             for rows in (train, target)
         )
         alphas = self._alphas if self.alpha is None else check_grid(self.alpha, "alpha")
@@ -56,10 +58,13 @@ class KernelRatio(SampleRatio):
             widths = self._relative_widths * typical_distance(to_train)
         else:
             widths = check_grid(self.width, "width")
-        chosen = min(
-            (c for width in widths for c in self._search(to_train, to_target, width, alphas)),
-            key=lambda candidate: float(candidate.losses.means()),
-        )
+        chosen = self._search(to_train, to_target, widths[0], alphas)
+        for width in widths[1:]:
+            candidate = self._search(to_train, to_target, width, alphas)
+            if candidate.losses.means() < chosen.losses.means():
+                chosen = candidate
+            elif self.width is None and chosen.losses.beats(candidate.losses, standard_errors=2.0):
+                break  # Narrower kernels would only fit more noise.
         self.width_, self.alpha_ = float(chosen.width), float(chosen.alpha)
         self._shifted = len(widths) * len(alphas) == 1 or chosen.losses.shows_shift()
         if self._shifted:
@@ -73,10 +78,8 @@ class KernelRatio(SampleRatio):
         return choose_rows(target, self.n_centers, self.random_state)
 
     @abstractmethod
-    def _search(
-        self, train: Array, target: Array, width: float, alphas: Array
-    ) -> Iterator[Candidate]:
-        """Score penalties at one width, given each sample's squared distances to the centres."""
+    def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
+        """Find one width's best penalty, given each sample's squared distances to the centres."""
 
     @abstractmethod
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
+from sklearn.utils.extmath import row_norms
 
 from nsl._typing import Array
 from nsl.errors import InputError
 
 # Small enough to stay in the processor's cache between the product and the exponential.
 _BLOCK_ELEMENTS = 2**18
-# exp() is many times slower on its way to underflow, and such values change no sum.
-_MIN_EXPONENT = -60.0
+# Smaller kernel values change no sum, and their products would be slow denormal numbers.
+_MIN_EXPONENT = -30.0
 
 
 def choose_rows(rows: Array, limit: int, random_state: Any) -> Array:
@@ -24,9 +25,10 @@ def choose_rows(rows: Array, limit: int, random_state: Any) -> Array:
 
 def squared_distances(rows: Array, centres: Array) -> Array:
     """Return the squared distance from each row (axis 0) to each centre (axis 1)."""
-    distances = rows @ (-2 * centres.T)
-    distances += np.einsum("ij,ij->i", rows, rows)[:, None]
-    distances += np.einsum("ij,ij->i", centres, centres)
+    # Two more columns let the one product add both squared norms.
+    left = np.column_stack([rows, row_norms(rows, squared=True), np.ones(len(rows))])
+    right = np.column_stack([-2 * centres, np.ones(len(centres)), row_norms(centres, squared=True)])
+    distances = left @ right.T
     return np.maximum(distances, 0, out=distances)
 
 

@@ -1,15 +1,15 @@
 """The Kullback-Leibler importance estimation procedure."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nsl._typing import Array
-from nsl.shift.balance import Balance, with_constant
+from nsl.shift.balance import Balance
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
 from nsl.shift.kernels import gaussian, kernel_sum, squared_distances
+from nsl.shift.scoring import ceiling
 
 
 class KLIEP(KernelRatio):
@@ -26,8 +26,8 @@ class KLIEP(KernelRatio):
         Kernel widths to choose from, in standard deviations of the columns. The default is five,
         around the median distance between rows.
     alpha : float or array-like, optional
-        Penalties to choose from, tried from the largest until the score worsens. The default is
-        five, from 1 to 1e-4.
+        Penalties to choose from, tried from the largest while the score clearly improves. The
+        default is four, from 0.1 to 1e-4.
     n_centers : int, default=100
         The number of kernels.
     random_state : int, RandomState or None, default=0
@@ -46,7 +46,7 @@ class KLIEP(KernelRatio):
     """
 
     _relative_widths = np.geomspace(2, 0.125, 5)
-    _alphas = np.geomspace(1, 1e-4, 5)
+    _alphas = np.geomspace(0.1, 1e-4, 4)
 
     def __init__(
         self,
@@ -60,24 +60,26 @@ class KLIEP(KernelRatio):
         self.n_centers = n_centers
         self.random_state = random_state
 
-    def _search(
-        self, train: Array, target: Array, width: float, alphas: Array
-    ) -> Iterator[Candidate]:
-        problem = _problem(train.astype(np.float32), target.astype(np.float32), width)
-        return (Candidate(width, *point) for point in problem.path(alphas))
+    def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
+        return Candidate(width, *_problem(train, target, width).descend(alphas))
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
         distances = (squared_distances(rows, self._centres) for rows in (train, target))
-        self._coef = _problem(*distances, chosen.width).solve(chosen.alpha, chosen.start)[0][1:]
+        problem = _problem(*distances, chosen.width)
+        coef, _ = problem.solve(chosen.alpha, chosen.start)
+        self._coef = coef[1:]
+        self._ceiling = ceiling(problem.train @ coef, problem.target @ coef)
+        self._intercept = problem.train[0] @ coef - self._kernel_sum(train[:1])[0]
 
     def _log_model(self, rows: Array) -> Array:
+        return np.minimum(self._intercept + self._kernel_sum(rows), self._ceiling)
+
+    def _kernel_sum(self, rows: Array) -> Array:
         return kernel_sum(rows, self._centres, self.width_, self._coef)
 
 
 def _problem(train: Array, target: Array, width: float) -> Balance:
-    on_train, on_target = gaussian(train, width), gaussian(target, width)
-    mean = on_train.mean(axis=0)
-    return Balance(with_constant(on_train - mean), with_constant(on_target - mean), _exponential)
+    return Balance.of(gaussian(train, width), gaussian(target, width), _exponential)
 
 
 def _exponential(g: Array) -> tuple[Array, Array, Array]:

@@ -1,6 +1,5 @@
 """Kernel mean matching."""
 
-from collections.abc import Iterator
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -10,13 +9,13 @@ from sklearn.utils._param_validation import Interval
 
 from nsl._typing import Array
 from nsl.errors import InputError
-from nsl.shift.balance import Balance, with_constant
+from nsl.shift.balance import Balance
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
 from nsl.shift.kernels import choose_rows, gaussian, squared_distances
 from nsl.shift.ratio import RowTable
 
 # Directions of the kernel with less than this share of its largest eigenvalue change no weight.
-_MIN_EIGENVALUE = 1e-7
+_MIN_EIGENVALUE = 1e-6
 
 
 class KMM(KernelRatio):
@@ -35,8 +34,8 @@ class KMM(KernelRatio):
         Kernel widths to choose from, in standard deviations of the columns. The default is five,
         around the median distance between rows.
     alpha : float or array-like, optional
-        Penalties to choose from, tried from the largest until the score worsens. The default is
-        nine, from 1 to 1e-4.
+        Penalties to choose from, tried from the largest while the score clearly improves. The
+        default is seven, from 1 to 1e-4.
     max_weight : float, default=1000.0
         The bound on each weight.
     n_centers : int, default=200
@@ -58,7 +57,7 @@ class KMM(KernelRatio):
     """
 
     _relative_widths = np.geomspace(2, 0.125, 5)
-    _alphas = np.geomspace(1, 1e-4, 9)
+    _alphas = np.geomspace(1, 1e-4, 7)
     _parameter_constraints: ClassVar = {
         **KernelRatio._parameter_constraints,
         "max_weight": [Interval(Real, 1, None, closed="neither")],
@@ -88,31 +87,23 @@ class KMM(KernelRatio):
     def _choose_centres(self, train: Array, target: Array) -> Array:
         return choose_rows(np.vstack([train, target]), self.n_centers, self.random_state)
 
-    def _search(
-        self, train: Array, target: Array, width: float, alphas: Array
-    ) -> Iterator[Candidate]:
-        problem = self._problem(train, target, width, np.float32)
-        return (Candidate(width, *point) for point in problem.path(alphas))
+    def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
+        return Candidate(width, *self._problem(train, target, width).descend(alphas))
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
         to_train, to_target = (squared_distances(rows, self._centres) for rows in (train, target))
-        problem = self._problem(to_train, to_target, chosen.width, np.float64)
+        problem = self._problem(to_train, to_target, chosen.width)
         coef, _ = problem.solve(chosen.alpha, chosen.start)
         self._weights = self._clipped_square(problem.train @ coef)[1]
 
-    def _problem(self, train: Array, target: Array, width: float, dtype: type) -> Balance:
+    def _problem(self, train: Array, target: Array, width: float) -> Balance:
         """Build the dual of the matching problem, which has one variable for each feature."""
         among_centres = gaussian(squared_distances(self._centres, self._centres), width)
         spectrum, axes = np.linalg.eigh(among_centres)
         kept = spectrum > _MIN_EIGENVALUE * spectrum[-1]
-        embedding = axes[:, kept] / np.sqrt(spectrum[kept])
-        on_train, on_target = gaussian(train, width), gaussian(target, width)
-        mean = on_train.mean(axis=0)
-        on_train, on_target = (
-            with_constant((values - mean).astype(dtype) @ embedding.astype(dtype))
-            for values in (on_train, on_target)
-        )
-        return Balance(on_train, on_target, self._clipped_square)
+        embedding = (axes[:, kept] / np.sqrt(spectrum[kept])).astype(train.dtype)
+        on_train, on_target = (gaussian(rows, width) @ embedding for rows in (train, target))
+        return Balance.of(on_train, on_target, self._clipped_square)
 
     def _clipped_square(self, g: Array) -> tuple[Array, Array, Array]:
         weights = np.clip(1 + g, 0, float(self.max_weight))

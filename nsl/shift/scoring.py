@@ -46,3 +46,29 @@ class Losses(NamedTuple):
     def shows_shift(self) -> bool:
         """Tell whether one candidate is better than equal weights by more than chance."""
         return self.beats(Losses(np.array(0.25), np.array(0.25)), standard_errors=1.0)
+
+
+def ceiling(on_train: Array, on_target: Array, tolerated: float = 1.0) -> float:
+    """Return a cap on log weights, such that the heaviest rows claim no more than their due.
+
+    A model that is exponential in its score can put any weight on an outlying row, and a bounded
+    loss does not notice. But together the heaviest training rows can only stand for the share of
+    the target that scores as high as they do. No cap is set unless the odds of the share that
+    they claim are over `tolerated` times the odds of that one.
+    """
+    ordered = np.sort(on_train)
+    n_heaviest = min(max(3, int(np.sqrt(len(ordered) / 2))), len(ordered) - 1)
+    rest, heaviest = ordered[:-n_heaviest], ordered[-n_heaviest:]
+    if rest[-1] == -np.inf:
+        return np.inf
+    above = np.count_nonzero(on_target > rest[-1])
+    due = np.exp(rest - rest[-1]).sum() * (above + 1) / (len(on_target) - above + 1)
+    # A standard error or so less: too small a weight costs far less than too large a one.
+    due /= 1 + 1.5 / np.sqrt(n_heaviest)
+    claims = np.exp(np.minimum(heaviest - rest[-1], 100))
+    if claims.sum() <= tolerated * due:
+        return np.inf
+    # Capping the j heaviest at c leaves the sum of the others plus j c.
+    uncapped = np.r_[0, np.cumsum(claims)[:-1]]
+    cap = ((due - uncapped) / np.arange(n_heaviest, 0, -1)).max()
+    return float(rest[-1] + np.log(max(cap, 1.0)))

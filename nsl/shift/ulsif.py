@@ -1,7 +1,6 @@
 """Unconstrained least-squares importance fitting."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from nsl._typing import Array
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
 from nsl.shift.kernels import distance_blocks, gaussian, kernel_sum
-from nsl.shift.scoring import Losses
+from nsl.shift.scoring import Losses, ceiling
 
 # Textbook uLSIF shrinks the ratio towards 0, which suits a narrow target; 1 suits a mild shift.
 _BASELINES = np.array([1.0, 0.0])
@@ -62,16 +61,12 @@ class ULSIF(KernelRatio):
         self.n_centers = n_centers
         self.random_state = random_state
 
-    def _search(
-        self, train: Array, target: Array, width: float, alphas: Array
-    ) -> Iterator[Candidate]:
-        on_train, on_target = gaussian(train, width), gaussian(target, width)
-        moments = Moments(on_train.T @ on_train / len(train), on_train.mean(0), on_target.mean(0))
-        held_out = leave_one_out(moments, on_train, on_target, alphas)
+    def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
+        held_out = leave_one_out(gaussian(train, width), gaussian(target, width), alphas)
         losses = Losses.of_weights(*(np.maximum(weights, 0) for weights in held_out))
         best = int(losses.means().argmin())
         baseline, alpha = _BASELINES[best // len(alphas)], alphas[best % len(alphas)]
-        yield Candidate(width, alpha, losses.of(best), baseline)
+        return Candidate(width, alpha, losses.of(best), baseline)
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
         gram, train_sum, target_sum = 0.0, 0.0, 0.0
@@ -80,29 +75,20 @@ class ULSIF(KernelRatio):
             gram, train_sum = gram + block.T @ block, train_sum + block.sum(axis=0)
         for distances in distance_blocks(target, self._centres):
             target_sum = target_sum + gaussian(distances, chosen.width).sum(axis=0)
-        self._baseline = chosen.start
+        self._baseline, self._ceiling = chosen.start, np.inf
         self._coef = np.linalg.solve(
             gram / len(train) + chosen.alpha * np.eye(len(self._centres)),
             target_sum / len(target) - self._baseline * train_sum / len(train),
         )
+        self._ceiling = ceiling(self._log_model(train), self._log_model(target))
 
     def _log_model(self, rows: Array) -> Array:
         weights = self._baseline + kernel_sum(rows, self._centres, self.width_, self._coef)
         with np.errstate(divide="ignore"):
-            return np.log(np.maximum(weights, 0))
+            return np.minimum(np.log(np.maximum(weights, 0)), self._ceiling)
 
 
-class Moments(NamedTuple):
-    """Means of the kernel values: all that the least-squares problem needs of the rows."""
-
-    train_products: Array
-    train: Array
-    target: Array
-
-
-def leave_one_out(
-    moments: Moments, on_train: Array, on_target: Array, alphas: Array
-) -> tuple[Array, Array]:
+def leave_one_out(on_train: Array, on_target: Array, alphas: Array) -> tuple[Array, Array]:
     """Return the model at each row of each sample, fitted without that row.
 
     Candidates (axis 0) run over the penalties for each baseline in turn. One eigendecomposition
@@ -110,11 +96,14 @@ def leave_one_out(
     a training row also changes the matrix, by rank one.
     """
     n, m = len(on_train), len(on_target)
-    spectrum, axes = np.linalg.eigh(moments.train_products)
-    spectrum = np.maximum(spectrum, 0)
+    precise = on_train.astype(np.float64)
+    spectrum, axes = np.linalg.eigh(precise.T @ precise / n)
+    spectrum, axes, alphas, baselines = (
+        values.astype(on_train.dtype)
+        for values in (np.maximum(spectrum, 0), axes, alphas, _BASELINES[:, None, None])
+    )
     on_train, on_target = on_train @ axes, on_target @ axes
-    train_mean, target_mean = moments.train @ axes, moments.target @ axes
-    baselines = _BASELINES[:, None, None]
+    train_mean, target_mean = on_train.mean(axis=0), on_target.mean(axis=0)
 
     inverse = 1 / (spectrum + alphas[:, None])
     right = target_mean * m / (m - 1) - baselines * train_mean
@@ -124,5 +113,5 @@ def leave_one_out(
     inverse = 1 / (spectrum * n / (n - 1) + alphas[:, None])
     right = target_mean - baselines * train_mean * n / (n - 1)
     leverage = inverse @ np.square(on_train).T / (n - 1)
-    at_train = (baselines + (inverse * right) @ on_train.T) / np.maximum(1 - leverage, 1e-12)
+    at_train = (baselines + (inverse * right) @ on_train.T) / np.maximum(1 - leverage, 1e-6)
     return at_train.reshape(-1, n), at_target.reshape(-1, m)
