@@ -11,6 +11,7 @@ import jinja2
 
 from nsl._files import atomic_path
 from nsl.report.parameters import Choice, choices
+from nsl.report.published import published_figures
 from nsl.report.statistics import Estimate, main_summaries
 from nsl.report.study import ORACLE, StudyInfo, StudyResults, read_study
 from nsl.report.tables import (
@@ -51,6 +52,8 @@ class Section:
     info: StudyInfo
     verdict: str
     headlines: list[Headline]
+    #: Our error minus the published one, wherever there is one.
+    against_published: list[float]
     tables: list[Table]
     footnotes: list[str]
     choices: list[Choice]
@@ -95,6 +98,7 @@ def _section(folder: Path) -> Section:
         info=results.info,
         verdict="" if results.info.candidates is None else verdict(results).sentence,
         headlines=_headlines(results),
+        against_published=_against_published(results),
         tables=result_tables(results),
         footnotes=footnotes(results),
         choices=list(choices(results)),
@@ -123,6 +127,12 @@ def _headlines(results: StudyResults) -> list[Headline]:
             )
         )
     return headlines
+
+
+def _against_published(results: StudyResults) -> list[float]:
+    ours = results.rows.groupby(["setting", "method"])["error"].mean()
+    published = published_figures(results.info.name)
+    return [round(ours[key] - float(published[key].mean), 2) for key in published if key in ours]
 
 
 def _ends(estimate: Estimate) -> tuple[float, float]:

@@ -31,6 +31,8 @@ _STYLE = {
     "axes.titlecolor": INK,
     "axes.titlelocation": "left",
     "axes.titlesize": 9.5,
+    "figure.constrained_layout.hspace": 0.06,
+    "figure.constrained_layout.wspace": 0.04,
     "font.size": 8.5,
     "grid.color": FAINT,
     "legend.frameon": False,

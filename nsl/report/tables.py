@@ -8,7 +8,7 @@ from typing import Literal
 from nsl.report.published import Published, published_figures
 from nsl.report.statistics import AVERAGE, Estimate, Summary, main_summaries, summarise
 from nsl.report.study import ORACLE, StudyResults
-from nsl.report.units import Unit, significant
+from nsl.report.units import Unit, fixed
 
 #: Further measures of accuracy, which stand beside the error: heading and decimals by column.
 _SCORES = {
@@ -17,7 +17,16 @@ _SCORES = {
     "sensitivity": ("Sensitivity (%)", 1),
     "specificity": ("Specificity (%)", 1),
 }
-_HEADINGS = {"kl": "KL divergence", "effective_size": "Effective sample size"}
+#: Diagnostics that the library's methods report: heading and meaning by column.
+_DIAGNOSTICS = {
+    "separated": ("Separated", "the share of training rows on or beyond the plain SVM's margins"),
+    "on_margin": ("On margin", "the share on them"),
+    "centre": ("Centre", "the Universum's mean decision value under that SVM"),
+    "width": ("Width", "its standard deviation"),
+    "between_margins": ("Between margins", "the Universum's share between the margins"),
+    "kl": ("KL divergence", "how far the inputs shift from training to test"),
+    "effective_size": ("Effective size", "what the weighted training rows are worth in equal ones"),
+}
 
 Tone = Literal["", "lowest", "better", "worse"]
 
@@ -82,6 +91,8 @@ def footnotes(results: StudyResults) -> list[str]:
         f"minus that of {info.label(info.baseline)} in the same {unit}, so below zero is better; "
         f"its 95% interval is in brackets{correction}."
     ]
+    if meanings := [": ".join(_DIAGNOSTICS[n]) + "." for n in results.extras if n in _DIAGNOSTICS]:
+        notes.append(" ".join(meanings))
     if ORACLE in results.methods:
         notes.append("The oracle chooses with test labels: it is a bound, not a usable method.")
     if info.candidates is not None:
@@ -240,12 +251,11 @@ def _score_cells(values: Mapping[str, float]) -> dict[str, Cell]:
 
 
 def _extra_cells(values: Mapping[str, float], names: Iterable[str]) -> dict[str, Cell]:
-    return {
-        _HEADINGS.get(name, name.replace("_", " ").capitalize()): Cell(
-            significant(values[name]) if name in values else ""
-        )
-        for name in names
-    }
+    cells = {}
+    for name in names:
+        heading, _ = _DIAGNOSTICS.get(name, (name.replace("_", " ").capitalize(), ""))
+        cells[heading] = Cell(fixed(values[name]) if name in values else "")
+    return cells
 
 
 def _without_drawing(cell: Cell) -> Cell:

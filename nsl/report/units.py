@@ -31,6 +31,11 @@ class Unit:
         return f"{value:.1f}%" if self.is_percent else self.plain(value)
 
 
+def fixed(value: float) -> str:
+    """Write a diagnostic with two decimals, so that a column of them lines up."""
+    return f"{value:z.2f}" if abs(value) < 100 else significant(value)
+
+
 def significant(value: float) -> str:
-    """Write any other number with three significant digits, and large ones in full."""
+    """Write a parameter with three significant digits, and large ones in full."""
     return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"

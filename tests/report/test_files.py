@@ -69,7 +69,7 @@ def test_diagnostics_stand_beside_the_difference(study):
     results = study({"rbf": {"svm": 2, "averaging": 1}}, columns={"pool_width": [np.nan, 0.4321]})
     assert cells(markdown_table(results))[-2:] == [
         ["Method", "Difference", "Pool width"],
-        ["averaging", "-1.00", "0.432"],
+        ["averaging", "-1.00", "0.43"],
     ]
 
 
@@ -79,8 +79,8 @@ def test_averaged_settings_get_a_row_each(study):
     assert rows[1][:2] == ["svm", "20.00 ± 14.14"]
     assert rows[-3:] == [
         ["Setting", "KL divergence", "svm", "iwcv"],
-        ["s1", "0.5", "10.00", "8.00"],
-        ["s2", "2", "30.00", "31.00"],
+        ["s1", "0.50", "10.00", "8.00"],
+        ["s2", "2.00", "30.00", "31.00"],
     ]
 
 
@@ -137,7 +137,7 @@ def test_same_results_give_the_same_bytes_whatever_the_users_style(study, tmp_pa
     with matplotlib.rc_context({"font.size": 30, "savefig.dpi": 20, "axes.facecolor": "red"}):
         assert contents(tmp_path / "b") == first
         assert matplotlib.rcParams["font.size"] == 30
-    assert {"intervals.png", "learning_curve.png", "projections.png"} < first.keys()
+    assert {"intervals.png", "learning_curve.png", "projections_n10.png"} < first.keys()
     assert markdown_table(read_study(tmp_path / "a")).encode() == first["table.md"]
 
 

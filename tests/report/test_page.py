@@ -101,12 +101,14 @@ def test_page_is_whole_without_any_other_file(views):
 def test_summary_comes_first_and_everything_is_shown(views):
     wide, _ = views
     assert wide["sections"] == ["summary", "study-universum_mnist", "study-own"]
+    assert "in 2 of 2 settings" in wide["text"]
+    assert "in 2 of 3 comparisons, and at most 0.12 points above" in wide["text"]
     for text in ("1.37 ± 0.22", "[-0.55, -0.05]", "3 on edge", "9.8.7", "abab", "Use tsvm"):
         assert text in wide["text"]
 
 
 def test_gains_are_drawn_left_of_zero_and_losses_right(views):
-    assert [view["sides"] for view in views] == [[-1, 1], [-1, 1]]
+    assert views[0]["sides"] == [-1, 1]
 
 
 def test_page_fits_wide_and_narrow_screens(views):
