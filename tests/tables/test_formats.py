@@ -38,6 +38,7 @@ FORMS = {
     "CR": CLEAN.replace("\n", "\r"),
     "title": "Trial 7, first results\n\n" + CLEAN,
     "title with commas above semicolons": "Trial 7, first, results\n" + SEMICOLONS,
+    "title as wide as the table": "Trial 7, ward A, ward B, spring, draft\n\n" + CLEAN,
     "padded title": "Trial 7,,,,\nExported,2024-01-01,,,\n,,,,\n" + CLEAN,
     "comments": "# a, b, c, d, e\n# made by a script\n" + CLEAN + "# end\n",
     "note below": CLEAN + ",,,,\nSource: the ward book,,,,\n",
@@ -133,8 +134,8 @@ def test_workbook_faults_are_named(opened, workbook):
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ("", "is empty"),
         (HEADER, "no rows of data"),
-        (CLEAN[:-8], "row 6: it has 4 cells, but the header in row 1 has 5"),
-        (CLEAN.replace("-0.5", "-0,5"), "row 3: it has 6 cells"),
+        (CLEAN[:-8], "row 6: the header in row 1 has 5 cells, but this row has 4"),
+        (CLEAN.replace("-0.5", "-0,5"), "row 3: .* this row has 6"),
         (CLEAN.replace("well", '"well'), "row 3: a cell opens a quote"),
         (CLEAN.replace("count", "dose"), "2 columns named 'dose'"),
         (CLEAN.replace("count", ""), "row 2: '1200' stands in column 3, which has no name"),
@@ -170,6 +171,10 @@ def test_rows_are_numbered_as_in_a_spreadsheet(opened):
 
 def test_one_column_may_hold_decimal_commas(opened):
     assert list(opened("x\n1,5\n2,25\n3\n").numbers("x")) == [1.5, 2.25, 3]
+
+
+def test_commas_in_names_and_numbers_do_not_outvote_semicolons(opened):
+    assert list(opened("a, mg;b, kg\n1,5;2,5\n3,5;4,5\n").numbers("b, kg")) == [2.5, 4.5]
 
 
 def test_limits(opened, frame, monkeypatch):

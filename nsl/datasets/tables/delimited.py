@@ -15,7 +15,8 @@ from nsl.datasets.tables.numerals import (
 from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
 
-_DELIMITERS = ",;\t|"
+# Commas come last: where another fits as well, they are decimal marks.
+_DELIMITERS = "\t;|,"
 # A file of one column may hold decimal commas, so it is split at a character that it cannot hold.
 _NO_DELIMITER = "\0"
 
@@ -35,12 +36,13 @@ def _delimiter(sample: str) -> str:
     if declared := re.match(r'(?i)"?sep=([,;\t|])', sample):
         return declared[1]
     present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
-    first, *others = sample.split("\n")
-    if len(present) == 1 and present[0] in first:
-        return present[0]
-    if not present or (present == [","] and all(map(decimal_marks, filter(None, others)))):
+    lines = [line for line in sample.split("\n") if line]
+    for delimiter in present:
+        if delimiter in lines[0] and len({line.count(delimiter) for line in lines}) == 1:
+            return delimiter
+    if not present or (present == [","] and all(map(decimal_marks, lines[1:]))):
         return _NO_DELIMITER
-    # Slow to import, and not needed where there is no choice.
+    # Slow to import, and not needed for a regular file.
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 

@@ -41,8 +41,10 @@ def read_parquet(name: str, content: bytes) -> UserTable:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
         check_cells(name, file.metadata.num_rows, file.metadata.num_columns)
-        frame = file.read().to_pandas(integer_object_nulls=True)
-    except (pa.ArrowException, OSError) as error:
+        table = file.read()
+        table.validate(full=True)
+        frame = table.to_pandas(integer_object_nulls=True)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{name} cannot be read as Parquet ({error}). Export it again.") from None
     if named := [level for level in frame.index.names if level not in (None, *frame.columns)]:
         frame = frame.reset_index(named)

@@ -16,7 +16,8 @@ _FEWEST_IDENTIFIERS = 10
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|mrn)([\W_]|$))|[a-z](ID|Id)$|^ID[A-Z]")
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?)([T ].*)?"
-    r"|\d\d?[-. ]+[^\W\d]{3,9}[-., ]+\d{2,4}|[^\W\d]{3,9}\.? \d\d?, \d{4}|\d\d?:\d\d:\d\d.*"
+    r"|\d\d?[-. ]+[^\W\d]{3,9}[-., ]+\d{2,4}|[^\W\d]{3,9}\.? \d\d?, \d{4}"
+    r"|(-?\d+ days?,? )?\d\d?:\d\d:\d\d.*"
 )
 _DECORATED_NUMBER = re.compile(r"[^\w]{0,3}\d[\d.,]*\D{0,12}|[A-Z]{3} \d[\d.,]*")
 _LEAVE_OUT = "leave it out with --ignore"

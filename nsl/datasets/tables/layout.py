@@ -36,6 +36,11 @@ class Record(NamedTuple):
         """The cells that are not blank."""
         return [text for cell in self.cells if (text := cell.strip())]
 
+    @property
+    def has_numbers(self) -> bool:
+        """Whether any cell is a number."""
+        return any(map(decimal_marks, self.filled))
+
 
 def table_from_records(name: str, records: Iterable[Record], notation: Notation) -> UserTable:
     """Build the table from a sheet's rows, whose numbers are written in `notation`."""
@@ -72,12 +77,17 @@ def _header_position(head: list[Record]) -> int:
         for position, record in enumerate(head)
         if widths[position] > usual / 2 and not _is_comment(record, head[position + 1 :])
     ] or [0]
+    # A title may be as wide as the table, but then an empty row sets it off from the header.
+    numeric = next((p for p, record in enumerate(head) if record.has_numbers), 0)
+    is_set_off = numeric > 1 and head[numeric - 1].number > head[numeric - 2].number + 1
+    if is_set_off and widths[numeric - 1] >= usual:
+        return numeric - 1
     for position in wide:
         record = head[position]
         # The corner above row names is blank.
         if widths[position] + (not record.cells[0].strip()) >= usual:
             # A full row with numbers is data under a header with gaps, unless it comes first.
-            return wide[0] if any(map(decimal_marks, record.filled)) else position
+            return wide[0] if record.has_numbers else position
     return wide[0]
 
 
@@ -112,8 +122,8 @@ def _data_rows(name: str, header: Record, records: Iterable[Record]) -> Iterator
             )
         if len(cells) <= last_named or any(map(str.strip, cells[width:])):
             raise InputError(
-                f"{name}, row {record.number}: it has {len(cells)} cells, but the header in row "
-                f"{header.number} has {width}. Give each row one cell for each column, "
+                f"{name}, row {record.number}: the header in row {header.number} has {width} "
+                f"cells, but this row has {len(cells)}. Give each row one cell for each column, "
                 "and put quotes around any cell that holds the separator."
             )
         previous = Record(record.number, cells[:width] + [""] * (width - len(cells)))

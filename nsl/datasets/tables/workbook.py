@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from typing import Any
 
 from python_calamine import (
@@ -34,7 +35,7 @@ def read_workbook(name: str, content: bytes) -> UserTable:
             for sheet in workbook.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"{name} cannot be opened as a workbook ({error}). "
             "Save it again as .xlsx without a password, or as CSV."
