@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from fnmatch import fnmatchcase
+from pathlib import Path
 
 # Left by file managers and editors, in archives and in folders that someone has opened.
 _LITTER = (".*", "*~", "Thumbs.db", "desktop.ini")
@@ -59,7 +60,11 @@ class Tree:
 
     def holds(self, path: str) -> bool:
         """Tell whether `path` ends in the path of one of the tree's files."""
-        matches = PurePosixPath(path).match
+        parts = path.split("/")
+
+        def matches(pattern: str) -> bool:
+            return fnmatchcase("/".join(parts[-1 - pattern.count("/") :]), pattern)
+
         return any(map(matches, self.patterns)) and not any(map(matches, self.skip + _LITTER))
 
     def files(self, folder: Path) -> list[str]:

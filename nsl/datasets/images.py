@@ -19,13 +19,14 @@ def read_images(paths: Sequence[Path], width: int, height: int) -> Array:
     """
     from skimage.color import rgb2gray
     from skimage.exposure import equalize_hist
-    from skimage.transform import resize
-    from tqdm import tqdm
+    from skimage.transform import resize_local_mean
+
+    from nsl._progress import progress
 
     rows = np.empty((len(paths), height * width), dtype=np.float32)
-    for row, path in zip(rows, tqdm(paths, unit="image", disable=None, leave=False), strict=True):
+    for row, path in zip(rows, progress(paths, "images"), strict=True):
         grey = rgb2gray(_decode(path).astype(np.float32) / 255)
-        row[:] = equalize_hist(resize(grey, (height, width), anti_aliasing=True)).ravel()
+        row[:] = equalize_hist(resize_local_mean(grey, (height, width))).ravel()
     return rows
 
 
