@@ -3,7 +3,7 @@ version: 1
 seed: 0
 
 # The data sets that are downloaded. Each is a DVC stage, data@<name>.
-datasets: [mnist]
+datasets: [mnist, faces94, animal_faces, starplus]
 
 studies:
   universum_digits:
@@ -71,3 +71,226 @@ studies:
           digit1: null
           digit3: null
     figures: [projections]
+
+  universum_sizes:
+    title: Three kinds of Universum, by training size (MNIST, 5 against 8)
+    notes:
+      - >-
+        After Vapnik (2006). 250 to 3,000 training rows, 1,000 validation rows, the 1,866 test rows
+        and 5,000 Universum rows; RBF kernel. The source does not say which Universum gave its 1.4%.
+    labels:
+      svm: SVM
+      other_digits: U-SVM, other digits
+      pixel_mixing: U-SVM, pixel mixing
+      averaging: U-SVM, averaging
+    inputs: data/mnist
+    data: mnist
+    split:
+      kind: digit_pair
+      digits: [5, 8]
+      validation: 1000
+      pools: {other_digits: [0, 1, 2, 3, 4, 6, 7, 9]}
+      pool_size: 5000
+    trials: 10
+    trials_per_job: 5
+    methods:
+      svm: {kernel: rbf, grid: {C: [10, 3, 1, 30], gamma: [0.02, 0.01, 0.04, 0.005]}}
+      other_digits:
+        kind: universum
+        base: svm
+        pool: other_digits
+        grid: &universum_sizes_grid {universum_weight: [0.1, 0.01, 1], epsilon: [0.05, 0, 0.2]}
+      pixel_mixing: {kind: universum, base: svm, generator: pixel_mixing, size: 5000, grid: *universum_sizes_grid}
+      averaging: {kind: universum, base: svm, generator: averaging, size: 5000, grid: *universum_sizes_grid}
+    settings:
+      n250: {split: {train: 250}}
+      n500: {split: {train: 500}}
+      n1000: {split: {train: 1000}}
+      n2000: {split: {train: 2000}}
+      n3000: {split: {train: 3000}}
+    figures: [learning_curve, universum_examples, projections, universum_diagnosis]
+
+  universum_faces:
+    title: Gender from 13 photographs, with a Universum (Essex faces94)
+    notes:
+      - >-
+        After Bai and Cherkassky (2008), who report a gain of about 2 points for averaging, about 1
+        for the empirical distribution, and a loss of 2 to 5 for animal faces. A setting is the size
+        of the Universum.
+      - >-
+        Training: one picture each of 5 women and 8 men. Test: 5 pictures each of 14 other women and
+        24 other men. The paper has 20 women, but faces94 has only 19; and there are 40 partitions
+        here in place of 4. Photographs by Libor Spacek; animal faces by Si and Zhu.
+    labels:
+      svm: SVM
+      averaging: U-SVM, averaging
+      empirical: U-SVM, empirical distribution
+      animals: U-SVM, animal faces
+    inputs: data/faces94
+    data: faces94
+    pools: {animals: animal_faces}
+    split: {kind: people, train: {female: 5, male: 8}, test: {female: 14, male: 24}, pictures: 5, folds: 5}
+    trials: 40
+    trials_per_job: 20
+    methods:
+      svm: {kernel: linear, grid: {C: [1, 0.01, 100]}}
+      averaging:
+        kind: universum
+        base: svm
+        generator: averaging
+        size: 100
+        grid: &universum_faces_grid {universum_weight: [0.001, 0.0001, 0.01], epsilon: [0.05, 0, 0.2]}
+      empirical: {kind: universum, base: svm, generator: empirical, size: 100, grid: *universum_faces_grid}
+      animals: {kind: universum, base: svm, pool: animals, size: 100, grid: *universum_faces_grid}
+    settings:
+      N100:
+      N500: {every_method: {size: 500}}
+      N1000: {every_method: {size: 1000}}
+    figures: [projections, universum_diagnosis]
+
+  transduction_hyperbolas:
+    title: Transduction on two hyperbolas
+    notes:
+      - >-
+        10 training, 10 validation and 100 unlabeled test rows; polynomial kernel of degree 3. The
+        two curves are our reconstruction of the data in Cherkassky's lectures.
+    labels:
+      svm: SVM
+      tsvm: T-SVM
+      self_learning: Self-learning, random order
+      self_learning_confident: Self-learning, surest first
+    demo: true
+    inputs: data/builtin
+    split: {kind: hyperbolas, train: 10, validation: 10, test: 100, noise: 0.025}
+    trials: 40
+    trials_per_job: 40
+    methods:
+      svm: {kernel: poly, degree: 3, coef0: 1, grid: {C: [10, 1, 100, 0.1, 1000], gamma: 1}}
+      tsvm: {base: svm, grid: {C: [10, 1, 100, 0.1, 1000], unlabeled_weight: [0.1, 0.01, 1]}}
+      self_learning: {order: random}
+      self_learning_confident: {kind: self_learning, order: confident}
+    settings:
+      poly3:
+    figures: [boundaries]
+
+  transduction_mnist:
+    title: Transduction from 100 labels (MNIST, 5 against 8)
+    notes:
+      - >-
+        100 training and 100 validation rows; the 1,866 test rows are the unlabeled pool. RBF kernel.
+        Self-learning uses the nearest neighbour.
+    labels:
+      svm: SVM
+      tsvm: T-SVM
+      self_learning: Self-learning, random order
+      self_learning_confident: Self-learning, surest first
+    inputs: data/mnist
+    data: mnist
+    split: {kind: digit_pair, digits: [5, 8], train: 100, validation: 100}
+    trials: 10
+    trials_per_job: 5
+    methods:
+      svm: {kernel: rbf, grid: {C: [10, 1, 100], gamma: [0.02, 0.01, 0.04, 0.005]}}
+      tsvm: {base: svm, grid: {C: 10, gamma: [0.02, 0.01, 0.04], unlabeled_weight: [0.1, 0.01, 1]}}
+      self_learning: {order: random}
+      self_learning_confident: {kind: self_learning, order: confident}
+    settings:
+      rbf:
+    figures: [projections]
+
+  privileged_fmri:
+    title: Picture or sentence, from the fMRI of six subjects (CMU StarPlus)
+    notes:
+      - >-
+        After Liang and Cherkassky (2007). 7 regions x 16 images; each subject's recorded trials are
+        split 60/20/20. Linear decision kernel, RBF correcting kernel. The SVM chooses the
+        preprocessing on validation data, and the other methods keep its choice. Data by Marcel Just
+        and colleagues, reduced to region means by a third party.
+    labels:
+      svm: SVM, subjects pooled
+      svm_plus: SVM+, subject as group
+      per_task: One SVM per subject
+      multitask: SVM+MTL
+    inputs: data/starplus
+    data: starplus
+    split:
+      kind: fmri_trials
+      train: 0.6
+      validation: 0.2
+      preprocessing: [none, standardised, centred, centred_standardised]
+    trials: 10
+    trials_per_job: 5
+    methods:
+      svm: {kernel: linear, grid: {C: &privileged_fmri_costs [0.03, 0.01, 0.1, 0.003, 0.3, 0.001, 1]}}
+      svm_plus:
+        base: svm
+        correcting_kernel: rbf
+        grid: &privileged_fmri_grid
+          C: *privileged_fmri_costs
+          correcting_penalty: [0.01, 0.1, 0.001, 1]
+          correcting_gamma: [0.01, 0.001, 0.1]
+      per_task: {base: svm, grid: {C: *privileged_fmri_costs}}
+      multitask: {base: svm, correcting_kernel: rbf, grid: *privileged_fmri_grid}
+    settings:
+      six_subjects:
+
+  multitask_synthetic:
+    title: Three related linear tasks
+    notes:
+      - >-
+        A setting is the number of training rows per task, and of validation rows; there are 2,000
+        test rows per task. Linear decision kernel, RBF correcting kernel.
+    labels:
+      svm: SVM, tasks pooled
+      svm_plus: SVM+, task as group
+      per_task: One SVM per task
+      multitask: SVM+MTL
+    demo: true
+    inputs: data/builtin
+    split: {kind: related_tasks, test: 2000}
+    trials: 10
+    trials_per_job: 15
+    methods:
+      svm: {kernel: linear, grid: {C: &multitask_synthetic_costs [1, 0.3, 3, 0.1, 10, 0.03, 30]}}
+      svm_plus:
+        base: svm
+        correcting_kernel: rbf
+        grid: {C: [1, 0.1, 10], correcting_penalty: [0.1, 1, 0.01], correcting_gamma: 0.03}
+      per_task: {base: svm, grid: {C: *multitask_synthetic_costs}}
+      multitask:
+        base: svm
+        correcting_kernel: rbf
+        grid: {C: [10, 1, 100, 0.1], correcting_penalty: [1, 0.3, 3, 0.1, 10], correcting_gamma: 0.03}
+    settings:
+      n15: {split: {train: 15, validation: 15}}
+      n50: {split: {train: 50, validation: 50}}
+      n100: {split: {train: 100, validation: 100}}
+    figures: [learning_curve]
+
+  privileged_mnist:
+    title: Small digits, with the full image as privileged information (MNIST, 5 against 8)
+    notes:
+      - >-
+        Both methods predict from 10 x 10 images; SVM+ also sees the 28 x 28 images of its training
+        rows. 1,000 validation rows and the 1,866 test rows; both kernels are RBF.
+    labels: {svm: SVM, svm_plus: SVM+}
+    inputs: data/mnist
+    data: mnist
+    split: {kind: small_digits, digits: [5, 8], side: 10, validation: 1000}
+    trials: 10
+    trials_per_job: 10
+    methods:
+      svm: {kernel: rbf, grid: {C: [10, 3, 30, 1, 100], gamma: [0.2, 0.1, 0.4, 0.05, 0.8]}}
+      svm_plus:
+        base: svm
+        correcting_kernel: rbf
+        grid:
+          C: [1, 0.1, 10, 0.01]
+          correcting_penalty: [10, 1, 100, 0.1]
+          correcting_gamma: [0.003, 0.01, 0.001]
+    settings:
+      n50: {split: {train: 50}}
+      n100: {split: {train: 100}}
+      n200: {split: {train: 200}}
+      n500: {split: {train: 500}}
+    figures: [learning_curve]
