@@ -3,7 +3,7 @@ version: 1
 seed: 0
 
 # The data sets that are downloaded. Each is a DVC stage, data@<name>.
-datasets: [mnist, faces94, animal_faces, starplus]
+datasets: [mnist, faces94, animal_faces, starplus, bciciv2b]
 
 studies:
   universum_digits:
@@ -36,7 +36,7 @@ studies:
       rbf:
       linear:
         methods: {svm: {kernel: linear, grid: {gamma: null}}, digit1: null, digit9: null}
-    figures: [projections]
+    figures: [universum_examples, projections, universum_diagnosis]
 
   universum_mnist:
     title: Universum on MNIST
@@ -70,7 +70,7 @@ studies:
           svm: {kernel: linear, grid: {C: [0.003, 0.01, 0.03, 0.1, 0.3, 1], gamma: null}}
           digit1: null
           digit3: null
-    figures: [projections]
+    figures: [universum_examples, projections, universum_diagnosis]
 
   universum_sizes:
     title: Three kinds of Universum, by training size (MNIST, 5 against 8)
@@ -294,3 +294,157 @@ studies:
       n200: {split: {train: 200}}
       n500: {split: {train: 500}}
     figures: [learning_curve]
+
+  shift_regression:
+    title: Extrapolating under covariate shift
+    notes:
+      - >-
+        After Sugiyama, Krauledat and Müller (2007): a straight line is fitted to a noisy sinc
+        function by importance-weighted least squares, and tested to the right of most training
+        rows. Each setting is a source of the weights.
+    labels:
+      unweighted: Unweighted
+      cv: Flattening by CV
+      iwcv: Flattening by IWCV
+      oracle: Best flattening
+    demo: true
+    inputs: data/builtin
+    split: {kind: shift_regression, train: 150, unlabeled: 100, test: 250, folds: 10, noise: 0.25}
+    trials: 1000
+    trials_per_job: 2000
+    baseline: unweighted
+    measure: squared_error
+    methods:
+      unweighted: {kind: flattened, choose: none, ratio: known, centers: 25, flattening: &shift_regression_grid [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}
+      cv: {kind: flattened, choose: cv, ratio: known, centers: 25, flattening: *shift_regression_grid}
+      iwcv: {kind: flattened, choose: iwcv, ratio: known, centers: 25, flattening: *shift_regression_grid}
+      oracle: {kind: best_flattening, ratio: known, centers: 25, flattening: *shift_regression_grid}
+    settings:
+      known:
+      gaussian: {every_method: {ratio: gaussian}}
+      kde: {every_method: {ratio: kde}}
+      ulsif: {every_method: {ratio: ulsif}}
+    figures: [shift_fits, shift_risks]
+
+  shift_classification:
+    title: A linear classifier under covariate shift
+    notes:
+      - >-
+        After Sugiyama, Krauledat and Müller (2007): importance-weighted LDA, where the true
+        boundary bends between the training rows and the target. Each setting is a source of the
+        weights. The training clusters have the variances 1 and 4, as in a public reimplementation;
+        our copy of the paper reads 1 and 2.
+    labels:
+      unweighted: Unweighted
+      cv: Flattening by CV
+      iwcv: Flattening by IWCV
+      oracle: Best flattening
+    demo: true
+    inputs: data/builtin
+    split: {kind: shift_classification, train: 500, unlabeled: 500, test: 500, folds: 10, variances: [1, 4]}
+    trials: 50
+    trials_per_job: 400
+    baseline: unweighted
+    methods:
+      unweighted: {kind: flattened, choose: none, ratio: known, flattening: &shift_classification_grid [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}
+      cv: {kind: flattened, choose: cv, ratio: known, flattening: *shift_classification_grid}
+      iwcv: {kind: flattened, choose: iwcv, ratio: known, flattening: *shift_classification_grid}
+      oracle: {kind: best_flattening, ratio: known, flattening: *shift_classification_grid}
+    settings:
+      known:
+      gaussian: {every_method: {ratio: gaussian}}
+      kde: {every_method: {ratio: kde}}
+      ulsif: {every_method: {ratio: ulsif}}
+    figures: [shift_fits, shift_risks]
+
+  shift_prior:
+    title: A change of class priors
+    notes:
+      - >-
+        Two Gaussian classes go from even shares to 15% and 85%; the learner is importance-weighted
+        LDA. The settings known and class_prior weight each row by its class, with the true and with
+        estimated priors. The others weight by the inputs alone, which assumes that P(y | x) stays
+        the same: here it does not.
+    labels:
+      unweighted: Unweighted
+      cv: Flattening by CV
+      iwcv: Flattening by IWCV
+      oracle: Best flattening
+    demo: true
+    inputs: data/builtin
+    split: {kind: shift_prior, train: 200, unlabeled: 200, test: 500, folds: 10, train_prior: 0.5, target_prior: 0.85, distance: 2}
+    trials: 50
+    trials_per_job: 500
+    baseline: unweighted
+    methods:
+      unweighted: {kind: flattened, choose: none, ratio: known, flattening: &shift_prior_grid [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}
+      cv: {kind: flattened, choose: cv, ratio: known, flattening: *shift_prior_grid}
+      iwcv: {kind: flattened, choose: iwcv, ratio: known, flattening: *shift_prior_grid}
+      oracle: {kind: best_flattening, ratio: known, flattening: *shift_prior_grid}
+    settings:
+      known:
+      gaussian: {every_method: {ratio: gaussian}}
+      kde: {every_method: {ratio: kde}}
+      ulsif: {every_method: {ratio: ulsif}}
+      class_prior: {every_method: {ratio: class_prior}}
+    figures: [shift_fits, shift_risks]
+
+  shift_bci:
+    title: Brain-computer interfaces from one session to the next
+    notes:
+      - >-
+        After Sugiyama, Krauledat and Müller (2007), whose Berlin recordings are not public. This is
+        BCI Competition IV data set 2b instead (Leeb, Brunner, Müller-Putz, Schlögl and
+        Pfurtscheller, Graz University of Technology): imagined left- and right-hand movements of
+        nine people, in a third party's epochs, so the errors are neither the paper's nor the
+        competition's.
+      - >-
+        Training is on sessions 1 and 2, which had no feedback. Of session 3 or 4, the first 60
+        trials are unlabeled and the other 60 the test set; trials are shuffled within each session.
+        The features are log variances along common spatial patterns of the training trials, and the
+        learner is importance-weighted LDA with Gaussian densities. The KL divergence from the
+        training inputs to the test inputs is reported only. Cautious IWCV leaves the flattening at
+        0 unless another wins by a standard error.
+    labels:
+      unweighted: Unweighted
+      cv: CV
+      iwcv: Cautious IWCV
+      iwcv_plain: Plain IWCV
+      iwcv_ulsif: Cautious IWCV, uLSIF
+      recentred: Recentred
+      oracle: Best flattening
+    inputs: data/bciciv2b
+    data: {kind: bciciv2b, band: [8, 30], window: [0.5, 3.5]}
+    split: {kind: sessions, train: [1, 2], patterns: 3, folds: 10}
+    trials: 1
+    trials_per_job: 9
+    baseline: unweighted
+    average: true
+    methods:
+      unweighted: {kind: flattened, choose: none, ratio: gaussian, flattening: &shift_bci_grid [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}
+      cv: {kind: flattened, choose: cv, ratio: gaussian, flattening: *shift_bci_grid}
+      iwcv: {kind: flattened, choose: iwcv, evidence: 1, ratio: gaussian, flattening: *shift_bci_grid}
+      iwcv_plain: {kind: flattened, choose: iwcv, ratio: gaussian, flattening: *shift_bci_grid}
+      iwcv_ulsif: {kind: flattened, choose: iwcv, evidence: 1, ratio: ulsif, flattening: *shift_bci_grid}
+      recentred: {kind: recentred_linear}
+      oracle: {kind: best_flattening, ratio: gaussian, flattening: *shift_bci_grid}
+    settings:
+      subject1_session3: {split: {subject: 1, test: 3}}
+      subject1_session4: {split: {subject: 1, test: 4}}
+      subject2_session3: {split: {subject: 2, test: 3}}
+      subject2_session4: {split: {subject: 2, test: 4}}
+      subject3_session3: {split: {subject: 3, test: 3}}
+      subject3_session4: {split: {subject: 3, test: 4}}
+      subject4_session3: {split: {subject: 4, test: 3}}
+      subject4_session4: {split: {subject: 4, test: 4}}
+      subject5_session3: {split: {subject: 5, test: 3}}
+      subject5_session4: {split: {subject: 5, test: 4}}
+      subject6_session3: {split: {subject: 6, test: 3}}
+      subject6_session4: {split: {subject: 6, test: 4}}
+      subject7_session3: {split: {subject: 7, test: 3}}
+      subject7_session4: {split: {subject: 7, test: 4}}
+      subject8_session3: {split: {subject: 8, test: 3}}
+      subject8_session4: {split: {subject: 8, test: 4}}
+      subject9_session3: {split: {subject: 9, test: 3}}
+      subject9_session4: {split: {subject: 9, test: 4}}
+    figures: [shift_gain]

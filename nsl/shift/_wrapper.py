@@ -1,7 +1,6 @@
 """What the learners that wrap another estimator have in common."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from typing import Any
 
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
@@ -9,7 +8,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from nsl._folds import Params
+from nsl._folds import Params, default_grids
 from nsl._typing import Array, Table
 
 PREFIX = "estimator__"
@@ -62,11 +61,10 @@ class Wrapper(MetaEstimatorMixin, BaseEstimator):
     def _inner_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
         if not hasattr(self.estimator, "_default_grids"):
             return []
-        stages = self.estimator._default_grids(X, y, fit_params)
-        return [{PREFIX + name: values for name, values in stage.items()} for stage in stages]
+        return default_grids(self.estimator, X, y, fit_params, PREFIX)
 
     def __sklearn_tags__(self) -> Tags:
-        tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self.estimator))
+        tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
         tags.estimator_type = inner.estimator_type
         tags.input_tags, tags.target_tags = inner.input_tags, inner.target_tags
         tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags

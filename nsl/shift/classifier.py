@@ -74,7 +74,7 @@ class ClassifierRatio(SampleRatio):
                 best, self.estimators_, held_out = score, models, (on_train, on_target)
                 self.exponent_ = float(_EXPONENTS[index]) * losses.of(index).shows_shift()
         self._held_out = RowTable(train, held_out[0])
-        self._ceiling = ceiling(*(self.exponent_ * log_odds for log_odds in held_out))
+        self._ceiling = ceiling(self.exponent_ * held_out[0], self.exponent_ * held_out[1])
         return True
 
     def _log_importance(self, rows: Array) -> Array:

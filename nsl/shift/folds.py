@@ -1,10 +1,10 @@
-"""Splits that partition the rows, held in memory that grows with the rows alone."""
+"""Splits of the rows, with leave-one-out held in memory that grows with the rows alone."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import LeaveOneOut, check_cv
+from sklearn.model_selection import GroupKFold, LeaveOneOut, StratifiedGroupKFold, check_cv
 
 from nsl._typing import Array, Split, Table
 
@@ -19,14 +19,19 @@ class LeaveOneOutSplits(Sequence[Split]):
         return len(self.rows)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[row] for row in self.rows[index]]
         return np.delete(self.rows, index), self.rows[[index]]
 
 
 def make_splits(
     cv: Any, X: Table, y: Array, groups: Array | None, classifier: bool
 ) -> Sequence[Split]:
-    """Turn a number of folds, a splitter or a list of splits into splits."""
+    """Turn a splitter, a list or a number of folds, which keep groups whole, into splits."""
     is_count = isinstance(cv, int | np.integer)
+    if is_count and groups is not None:
+        splitter = StratifiedGroupKFold(cv) if classifier else GroupKFold(cv)
+        return list(splitter.split(X, y, groups))
     if len(y) > 1 and (isinstance(cv, LeaveOneOut) or (is_count and cv == len(y))):
         return LeaveOneOutSplits(len(y))
     if is_count and classifier:

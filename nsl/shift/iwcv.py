@@ -51,7 +51,7 @@ def iwcv_risk(
         ``loss(y_true, y_predicted)``, with one value per row. The default is the 0/1 loss for a
         classifier and the squared error otherwise.
     groups : array-like of shape (n_samples,), optional
-        Passed to the splitter.
+        Passed to the splitter; a number of folds keeps each group on one side.
     **fit_params : dict
         Passed to ``fit``: pools whole, row-aligned arguments by fold.
 
@@ -100,12 +100,14 @@ def default_loss(estimator: BaseEstimator) -> Loss:
 
 def zero_one_loss(y_true: Array, y_predicted: Array) -> Array:
     """Return 1 for each row that is predicted wrongly, and 0 for the others."""
-    return (_by_row(y_true) != _by_row(y_predicted)).any(axis=1).astype(np.float64)
+    wrong = _by_row(y_true) != _by_row(y_predicted)
+    return wrong.any(axis=1).astype(np.float64)
 
 
 def squared_error(y_true: Array, y_predicted: Array) -> Array:
     """Return each row's squared error, averaged over the outputs if there are several."""
-    return np.square(_by_row(y_true) - _by_row(y_predicted), dtype=np.float64).mean(axis=1)
+    errors = np.subtract(_by_row(y_true), _by_row(y_predicted), dtype=np.float64)
+    return np.einsum("ij,ij->i", errors, errors) / errors.shape[1]
 
 
 def check_importance(importance: ArrayLike, n_rows: int) -> Array:

@@ -22,7 +22,8 @@ class KDERatio(SampleRatio):
     Each sample's bandwidths follow Silverman's rule, ``std * (4 / ((d + 2) n)) ** (1 / (d + 4))``
     in each of the d columns, as in the toy studies of Sugiyama, Krauledat and Müller (2007).
     Beyond a few columns that leaves each row alone under its own kernel. Both samples then get
-    one kernel, widened until it covers ten rows, which draws the weights towards 1.
+    one kernel, widened until it covers ten rows, which draws the weights towards 1. The weights of
+    the training rows are scaled to a mean of 1, which each row's own kernel would otherwise lower.
 
     Parameters
     ----------
@@ -63,7 +64,7 @@ class KDERatio(SampleRatio):
             common = max(_widen(rows, _silverman(*rows.shape)) for rows in samples)
             widths = [np.full(train.shape[1], common)] * 2
         self._densities = list(zip(samples, widths, strict=True))
-        return self.widened_
+        return True
 
     def _log_importance(self, rows: Array) -> Array:
         train, target = (_log_density(rows, *density) for density in self._densities)

@@ -64,8 +64,8 @@ class KLIEP(KernelRatio):
         return Candidate(width, *_problem(train, target, width).descend(alphas))
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
-        distances = (squared_distances(rows, self._centres) for rows in (train, target))
-        problem = _problem(*distances, chosen.width)
+        to_train, to_target = (squared_distances(rows, self._centres) for rows in (train, target))
+        problem = _problem(to_train, to_target, chosen.width)
         coef, _ = problem.solve(chosen.alpha, chosen.start)
         self._coef = coef[1:]
         self._ceiling = ceiling(problem.train @ coef, problem.target @ coef)

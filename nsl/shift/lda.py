@@ -1,7 +1,6 @@
 """Linear discriminant analysis as least squares, so that rows can be weighted."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from numbers import Real
 from typing import ClassVar, Self
 
@@ -10,14 +9,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context
 from sklearn.utils import check_array
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.multiclass import _ovr_decision_function, check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from nsl._folds import HeldOut, Params, configure, join
+from nsl._labels import encode_labels
 from nsl._typing import Array, Split, Table
 from nsl.errors import InputError
 from nsl.shift.folds import training_sums, validation_rows
 from nsl.shift.least_squares import LeastSquares
+from nsl.svm.examples import class_pairs, vote, winners
 
 _SIGNS = np.array([-1.0, 1.0])
 
@@ -86,11 +86,12 @@ class LeastSquaresLDA(ClassifierMixin, BaseEstimator):
         """Return the fit, positive for ``classes_[1]``, or each class's votes if there are more."""
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, dtype=np.float64)
-        return _vote(X @ self.coef_.T + self.intercept_, len(self.classes_))
+        return vote(X @ self.coef_.T + self.intercept_, len(self.classes_))
 
     def predict(self, X: Table) -> Array:
         """Predict a label for each row."""
-        return _winners(self.decision_function(X), self.classes_)
+        decisions = self.decision_function(X)
+        return self.classes_[winners(decisions, len(self.classes_))]
 
     def _predict_folds(
         self,
@@ -117,7 +118,8 @@ class LeastSquaresLDA(ClassifierMixin, BaseEstimator):
         self._validate_params()
         X = check_array(X, dtype=np.float64, input_name="X")
         classes, members = _memberships(y)
-        counted = (weights > 0).all(axis=0)[:, None] * members
+        # A fold that lacks a class has other pairs.
+        counted = members * (weights.min(axis=0)[:, None] > 0)
         if y.ndim > 1 or not training_sums(counted, splits).all():
             return None
         _, sizes = validation_rows(splits)
@@ -129,26 +131,15 @@ class LeastSquaresLDA(ClassifierMixin, BaseEstimator):
                 X, pair, weights * pair.sum(axis=1), splits
             )
             fits.append(np.einsum("wic,ic->wi", by_class, labels))
-        decisions = np.array([_vote(values, len(classes)) for values in np.stack(fits, axis=-1)])
-        return HeldOut(_winners(decisions, classes), decisions)
+        decisions = vote(np.stack(fits, axis=-1), len(classes))
+        return HeldOut(classes[winners(decisions, len(classes))], decisions)
 
 
 def _memberships(y: Array) -> tuple[Array, Array]:
     """Return the classes, and a 0/1 column for each."""
-    check_classification_targets(y)
-    classes, codes = np.unique(y.ravel(), return_inverse=True)
-    if len(classes) < 2:
-        raise InputError(f"y has only one class, {classes[0]}; a classifier needs two or more.")
+    classes, codes = encode_labels(y, len(y))
     return classes, np.eye(len(classes))[codes]
 
 
 def _pairs(members: Array) -> list[Array]:
-    return [members[:, pair] for pair in combinations(range(members.shape[1]), 2)]
-
-
-def _vote(fits: Array, n_classes: int) -> Array:
-    return fits[:, 0] if n_classes == 2 else _ovr_decision_function(fits > 0, fits, n_classes)
-
-
-def _winners(decisions: Array, classes: Array) -> Array:
-    return classes[(decisions > 0).astype(int) if len(classes) == 2 else decisions.argmax(axis=-1)]
+    return [members[:, pair] for pair in class_pairs(members.shape[1])]

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from nsl._typing import Array, Split
 from nsl.shift.folds import is_leave_one_out, is_partition, validation_rows
 
 # An update whose system is closer to singular than this would lose half its digits.
 _MIN_PIVOT = 1e-8
-# Weightings are solved side by side in batches of about this many numbers.
+# Systems are solved side by side in batches of about this many numbers.
 _BATCH_ELEMENTS = 2**22
 
 
@@ -43,7 +42,7 @@ class LeastSquares(NamedTuple):
         update = _leave_one_out if is_leave_one_out(splits, len(X)) else _leave_folds_out
         predictions = np.empty((len(weights), len(rows), targets.shape[1]))
         solved = np.empty((len(weights), len(splits)), dtype=bool)
-        for batch in gen_batches(len(weights), max(1, _BATCH_ELEMENTS // max(1, basis.size))):
+        for batch in _batches(len(weights), basis.size):
             predictions[batch], solved[batch] = update(
                 basis, penalty, targets - level, weights[batch], splits
             )
@@ -89,17 +88,26 @@ def _leave_folds_out(
 ) -> tuple[Array, Array]:
     """Take each fold's share out of the normal equations of all rows."""
     gram, moments = _normal_equations(basis, targets, weights)
+
+    def equations(split: Split) -> tuple[Array, Array]:
+        subtract = is_partition(split, len(basis))
+        rows = split[1] if subtract else split[0]
+        left, right = _normal_equations(basis[rows], targets[rows], weights[:, rows])
+        return (gram - left, moments - right) if subtract else (left, right)
+
     predictions, solved = [], []
-    for train, validation in splits:
-        subtract = is_partition((train, validation), len(basis))
-        rows = validation if subtract else train
-        fold_gram, fold_moments = _normal_equations(basis[rows], targets[rows], weights[:, rows])
-        if subtract:
-            fold_gram, fold_moments = gram - fold_gram, moments - fold_moments
-        inverse, regular = _invert(fold_gram + penalty, gram)
-        predictions.append(basis[validation] @ (inverse @ fold_moments))
+    for batch in _batches(len(splits), gram.size):
+        grams, rights = map(np.array, zip(*map(equations, splits[batch]), strict=True))
+        inverses, regular = _invert(grams + penalty, gram)
+        for (_, validation), coef in zip(splits[batch], inverses @ rights, strict=True):
+            predictions.append(basis[validation] @ coef)
         solved.append(regular)
-    return np.concatenate(predictions, axis=1), np.column_stack(solved)
+    return np.concatenate(predictions, axis=1), np.concatenate(solved).T
+
+
+def _batches(count: int, elements_each: int) -> list[slice]:
+    step = max(1, _BATCH_ELEMENTS // max(1, elements_each))
+    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def _normal_equations(basis: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
@@ -111,12 +119,12 @@ def _invert(systems: Array, whole: Array) -> tuple[Array, Array]:
     """Invert a stack of systems, and tell which stand clear of the rounding error of `whole`."""
     size = np.einsum("wii->wi", whole).max(axis=1, initial=0.0)
     # A jitter below the rounding error lets an exactly singular system through, to be flagged.
-    jitter = np.finfo(float).eps * size[:, None, None] * np.eye(systems.shape[1])
+    jitter = np.finfo(float).eps * size[:, None, None] * np.eye(systems.shape[-1])
     try:
         inverse = np.linalg.inv(systems + jitter)
     except np.linalg.LinAlgError:
-        return np.zeros_like(systems), np.zeros(len(systems), dtype=bool)
-    return inverse, np.abs(inverse).max(axis=(1, 2), initial=0.0) * size * _MIN_PIVOT < 1
+        return np.zeros_like(systems), np.zeros(systems.shape[:-2], dtype=bool)
+    return inverse, np.abs(inverse).max(axis=(-2, -1), initial=0.0) * size * _MIN_PIVOT < 1
 
 
 def rounding_error(X: Array) -> float:

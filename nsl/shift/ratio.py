@@ -29,6 +29,8 @@ class Ratio(BaseEstimator, ABC):
         The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` gives an `OverlapWarning`.
     """
 
     __metadata_request__fit: ClassVar = {"X_target": True}
@@ -57,12 +59,13 @@ class Ratio(BaseEstimator, ABC):
     def _set_importance(self, importance: Array, reached: bool = True) -> None:
         self.importance_ = importance
         self.effective_sample_size_ = effective_sample_size(importance)
-        if not enough_rows(self.effective_sample_size_, len(importance)):
-            cause = f"the effective sample size is {self.effective_sample_size_:.1f}"
-        elif not reached:
-            cause = "hardly a training row lies as far out as the bulk of the target"
-        else:
+        self.overlap_ = reached and enough_rows(self.effective_sample_size_, len(importance))
+        if self.overlap_:
             return
+        if reached:
+            cause = f"the effective sample size is {self.effective_sample_size_:.1f}"
+        else:
+            cause = "hardly a training row lies as far out as the bulk of the target"
         warnings.warn(
             f"The training and target rows barely overlap: {cause}. Weights cannot stand in for "
             "the missing rows. If the target is merely offset, use Recentred.",

@@ -75,15 +75,15 @@ class ULSIF(KernelRatio):
             gram, train_sum = gram + block.T @ block, train_sum + block.sum(axis=0)
         for distances in distance_blocks(target, self._centres):
             target_sum = target_sum + gaussian(distances, chosen.width).sum(axis=0)
-        self._baseline, self._ceiling = chosen.start, np.inf
+        self.baseline_, self._ceiling = chosen.start, np.inf
         self._coef = np.linalg.solve(
             gram / len(train) + chosen.alpha * np.eye(len(self._centres)),
-            target_sum / len(target) - self._baseline * train_sum / len(train),
+            target_sum / len(target) - self.baseline_ * train_sum / len(train),
         )
         self._ceiling = ceiling(self._log_model(train), self._log_model(target))
 
     def _log_model(self, rows: Array) -> Array:
-        weights = self._baseline + kernel_sum(rows, self._centres, self.width_, self._coef)
+        weights = self.baseline_ + kernel_sum(rows, self._centres, self.width_, self._coef)
         with np.errstate(divide="ignore"):
             return np.minimum(np.log(np.maximum(weights, 0)), self._ceiling)
 
