@@ -26,6 +26,7 @@ _EXPORTS = {
     "KMM": "shift.kmm",
     "ClassifierRatio": "shift.classifier",
     "ClassPriorRatio": "shift.class_prior",
+    "OverlapWarning": "shift.weights",
     "ImportanceWeighted": "shift.weighted",
     "LeastSquaresLDA": "shift.lda",
     "Recentred": "shift.recentred",

@@ -43,6 +43,18 @@ def encode_groups(groups: ArrayLike, n_rows: int, name: str) -> tuple[Array, Arr
         ) from None
 
 
+def check_class_totals(classes: Array, labels: Array, weights: Array) -> None:
+    """Refuse weights that are negative, or that leave a class without any."""
+    if weights.min() < 0:
+        raise ValueError("Sample and class weights cannot be negative.")
+    totals = np.bincount(labels, weights, len(classes))
+    if not totals.all():
+        raise ValueError(
+            f"The weights of class {classes.tolist()[totals.argmin()]!r} are all zero. Give "
+            "some of its rows a positive weight, or leave the class out."
+        )
+
+
 def check_aligned(length: int, n_rows: int, name: str) -> None:
     """Refuse a per-row argument that has another length than X."""
     if length != n_rows:

@@ -13,6 +13,7 @@ POOL_NAMES = ("X_unlabeled", "X_universum", "X_target")
 # get more room, because a Universum between centred classes does lie near the origin.
 _MAX_LONGER = 20.0
 _MAX_SHORTER = 50.0
+_MIN_SHORT_ROWS = 5  # Fewer can lie there by chance.
 
 
 def unwrap_pool(pool: Table, n_rows: int, name: str) -> Table:
@@ -57,7 +58,7 @@ def _check_scale(pool: Matrix, X: Matrix, name: str) -> None:
     usual = np.sqrt(row_norms(X, squared=True).mean())
     lengths = row_norms(pool)
     too_long = np.median(lengths) > _MAX_LONGER * usual > 0
-    too_short = 0 < lengths.max() < usual / _MAX_SHORTER
+    too_short = len(lengths) >= _MIN_SHORT_ROWS and 0 < lengths.max() < usual / _MAX_SHORTER
     if too_long or too_short:
         raise ValueError(
             f"{name} is on another scale than X: its rows have a length of about "

@@ -41,6 +41,8 @@ def split_tasks(X: Table, column: int | str) -> TaskRows:
     if len(X.shape) != 2:
         raise ValueError("X must be a table. Reshape your data to have one row for each example.")
     n_columns, names = X.shape[1], list(getattr(X, "columns", []))
+    if getattr(X, "dtype", None) == np.complex128:
+        raise ValueError("Complex data not supported.")
     if n_columns < 2:
         raise ValueError(
             f"X has {n_columns} feature(s) (shape={X.shape}) while a minimum of 2 is required: "
@@ -57,9 +59,7 @@ def split_tasks(X: Table, column: int | str) -> TaskRows:
         X = X.tocsr()
         return TaskRows(X[:, others], X[:, [column]].toarray()[:, 0])
     features = _safe_indexing(X, others, axis=1) if names else X.take(others, axis=1)
-    if (
-        not names and features.dtype.kind in "SU"
-    ):  # NumPy made text of the numbers beside the tasks.
+    if not names and features.dtype.kind in "SU":  # Text tasks made text of the numbers too.
         features = features.astype(np.float64)
     return TaskRows(features, np.asarray(_safe_indexing(X, int(column), axis=1)))
 

@@ -22,9 +22,6 @@ from nsl._typing import Array, Split, Table
 from nsl.shift.folds import make_splits
 from nsl.shift.iwcv import check_importance, default_loss, fold_risks
 
-# Mean scores that differ by less than this differ by rounding, and tie.
-_TIE_DECIMALS = 12
-
 
 class SearchCV(BaseSearchCV):
     """Grid search that shares work between fits, and can allow for covariate shift.
@@ -213,7 +210,9 @@ class SearchCV(BaseSearchCV):
         means = scores.mean(axis=1)
         if np.isnan(means).all():
             raise ValueError("Every score is NaN. Use larger folds, or another scoring.")
-        ranks = rankdata(-np.nan_to_num(means, nan=-np.inf).round(_TIE_DECIMALS), method="min")
+        # Means that differ only by the order of their sums are a tie.
+        means[np.isclose(means, np.nanmax(means), rtol=1e-12, atol=0)] = np.nanmax(means)
+        ranks = rankdata(-np.nan_to_num(means, nan=-np.inf), method="min")
         self.cv_results_: dict[str, Any] = {}
         for name in sorted(set().union(*candidates)):
             column = self.cv_results_[f"param_{name}"] = np.ma.masked_all(len(candidates), object)

@@ -20,6 +20,10 @@ class SumGram(Gram):
     def overflowing(self) -> bool:
         return self._common.overflowing or self._correcting.overflowing
 
+    def focus(self, rows: Array) -> None:
+        self._common.focus(rows)
+        self._correcting.focus(rows)
+
     def block(self, rows: Array) -> Array:
         return self._common.block(rows) + self._scale * self._correcting.block(rows)
 
@@ -39,6 +43,9 @@ class PlusGram(SumGram):
         super().__init__(common, correcting, scale)
         self._signs = np.zeros(2 * len(y))
         self._signs[::2] = y
+
+    def focus(self, rows: Array) -> None:
+        super().focus(np.bincount(rows // 2).nonzero()[0])
 
     def block(self, rows: Array) -> Array:
         examples, places = np.unique(rows // 2, return_inverse=True)
@@ -77,12 +84,16 @@ class _AnchoredGram(Gram):
     def __init__(self, gram: Gram, rows: Array, pool: Array, anchor: int) -> None:
         self._gram, self._anchor, self.rounding = gram, anchor, gram.rounding
         self._means = np.zeros(anchor + 1)
+        gram.focus(rows)
         self._means[rows] = gram.dot(pool, np.full(len(pool), 1 / len(pool)), rows)
         self._means[anchor] = self._means[pool].mean()
 
     @property
     def overflowing(self) -> bool:
         return self._gram.overflowing
+
+    def focus(self, rows: Array) -> None:
+        self._gram.focus(rows[rows != self._anchor])
 
     def block(self, rows: Array) -> Array:
         is_anchor = rows == self._anchor

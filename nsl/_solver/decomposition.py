@@ -37,11 +37,13 @@ class Decomposition:
         matrix's rounding could move a decision value by more than `max_error`.
         """
         last_chosen = np.zeros(len(beta), np.int64)
+        self.gram.focus(dual.rows)
         while True:
             state = assess(dual, beta, residual)
             if state.violation <= self.tol or self.n_steps >= self.max_steps or self.blurs(beta):
                 return state
             if self.gram.overflowing and self._descend_shrunk(dual, beta, residual, state):
+                self.gram.focus(dual.rows)
                 continue
             chosen = self._working_set(dual, beta, state, last_chosen)
             improved = self._solve_block(dual, chosen, beta, state)

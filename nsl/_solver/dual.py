@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
+from weakref import ref
 
 import numpy as np
 
+from nsl._solver.gram import Gram
 from nsl._solver.jit import compiled
 from nsl._typing import Array
 
@@ -98,6 +100,8 @@ class Solution(NamedTuple):
     n_iter: int
     violation: float
     precise: bool
+    #: The Gram matrix behind `values`, which a warm start can reuse while it exists.
+    source: "ref[Gram]"
 
     def primal_objective(self, dual: Dual, intercepts: Array) -> float:
         """Return ``1/2 |w|^2`` plus the losses. An infinite bound is a constraint, not a loss."""

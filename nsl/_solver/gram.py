@@ -1,6 +1,6 @@
 """Kernel matrices behind one narrow interface: stored whole, cached by row, or never formed."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,9 @@ from nsl._typing import Array
 
 # BLAS needs this many rows at a time to reach its speed.
 _MIN_ROWS = 192
+_TILE = 4096
+# Cached rows serve a request for at least this share of their columns.
+_MOST = 0.7
 
 
 class Gram:
@@ -24,6 +27,9 @@ class Gram:
     def overflowing(self) -> bool:
         """Whether rows are being recomputed for lack of room, so that fewer columns would pay."""
         return False
+
+    def focus(self, rows: Array) -> None:
+        """Take note that the next calls will be about these rows and columns only."""
 
     def block(self, rows: Array) -> Array:
         """Return ``K[rows][:, rows]`` as a new array."""
@@ -41,6 +47,18 @@ class StoredGram(Gram):
         self.matrix = matrix
         self.rounding = rounding
 
+    @classmethod
+    def of(
+        cls, kernel: Kernel, points: Points, groups: Array | None = None, linear: Self | None = None
+    ) -> Self:
+        """Compute the matrix, from that of the `linear` kernel if it is at hand."""
+        rounding = kernel.rounding(points)
+        matrix = all_inner_products(points) if linear is None else linear.matrix.copy()
+        kernel.apply(matrix, points, points)
+        if groups is not None:
+            _keep_within_groups(matrix, groups, groups)
+        return cls(matrix, rounding)
+
     def block(self, rows: Array) -> Array:
         return _gather(self.matrix, rows, rows)
 
@@ -51,7 +69,7 @@ class StoredGram(Gram):
 class CachedGram(Gram):
     """Rows computed in blocks on demand, the most recently used kept within `max_bytes`.
 
-    Rows span only the columns last asked for, so a solver that shrinks its problem gets shorter
+    Rows span only the columns in focus, so a solver that shrinks its problem gets shorter
     rows and more of them. With `groups`, entries between different groups are 0.
     """
 
@@ -80,20 +98,34 @@ class CachedGram(Gram):
             block[~known] = self._compute(rows[~known], points.take(~known), rows, points)
         return block
 
+    def focus(self, rows: Array) -> None:
+        if self._place_of[rows].min() < 0 or len(rows) < _MOST * len(self._columns):
+            self._span(rows)
+
     def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
-        places = self._place_of[columns]
-        if places.min() < 0 or len(columns) < 0.7 * len(self._columns):
-            self._span(columns)
-            places = self._place_of[columns]
-        slots = self._slot_of[rows]
+        places, slots = self._place_of[columns], self._slot_of[rows]
+        if places.min() < 0:
+            return self._dot_uncached(rows, coef, columns)
         known = slots >= 0
         total = _combine(self._rows, slots[known], coef[known], places)
         self._touch(slots[known])
         rows, coef = rows[~known], coef[~known]
-        step = min(max(BLOCK_ENTRIES // len(self._columns), _MIN_ROWS), len(self._rows))
-        for start in range(0, len(rows), step):
-            part = slice(start, start + step)
+        if len(columns) < _MOST * len(self._columns):
+            return total + self._dot_uncached(rows, coef, columns)
+        for part in _batches(len(rows), len(self._columns), len(self._rows)):
             total += _combine(self._rows, self._load(rows[part]), coef[part], places)
+        return total
+
+    def _dot_uncached(self, rows: Array, coef: Array, columns: Array) -> Array:
+        total = np.zeros(len(columns))
+        for start in range(0, len(columns) if len(rows) else 0, _TILE):
+            tile = columns[start : start + _TILE]
+            right = self._points.take(tile)
+            for part in _batches(len(rows), len(tile), len(rows)):
+                values = self._compute(rows[part], self._points.take(rows[part]), tile, right)
+                total[start : start + _TILE] += _combine(
+                    values, np.arange(len(values)), coef[part], np.arange(len(tile))
+                )
         return total
 
     def _span(self, columns: Array) -> None:
@@ -133,7 +165,7 @@ class CachedGram(Gram):
     def _compute(self, rows: Array, left: Points, columns: Array, right: Points) -> Array:
         values = self._kernel.between(left, right)
         if self._groups is not None:
-            keep_within_groups(values, self._groups[rows], self._groups[columns])
+            _keep_within_groups(values, self._groups[rows], self._groups[columns])
         return values
 
 
@@ -157,6 +189,11 @@ class LinearGram(Gram):
         return (values @ weights)[columns]
 
 
+def _batches(n_rows: int, n_columns: int, most: int) -> list[slice]:
+    step = min(max(BLOCK_ENTRIES // n_columns, _MIN_ROWS), most)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
 def all_inner_products(points: Points) -> Array:
     """Return the whole matrix of inner products, in steps short enough to be interrupted."""
     size, step = len(points.squared_norms), 1536
@@ -175,7 +212,7 @@ def all_inner_products(points: Points) -> Array:
 
 
 @compiled
-def keep_within_groups(values: Array, row_groups: Array, column_groups: Array) -> None:
+def _keep_within_groups(values: Array, row_groups: Array, column_groups: Array) -> None:
     """Set the entries between different groups to 0."""
     for i in range(values.shape[0]):
         row, group = values[i], row_groups[i]

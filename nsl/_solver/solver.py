@@ -1,6 +1,7 @@
 """Solve duals to a tolerance, with whichever precision and method each turns out to need."""
 
 from collections.abc import Callable
+from weakref import ref
 
 import numpy as np
 
@@ -14,13 +15,14 @@ from nsl._typing import Array
 # Single precision is not tried below this tolerance, nor with larger errors in one kernel value.
 _MIN_SINGLE_TOL = 1e-4
 _MAX_SINGLE_ROUNDING = 1e-3
+_FINEST_TOL = 1e-10
 # SMO gets this many steps per variable before Newton's method is considered.
 _PATIENCE = 8
 _MIN_PATIENCE = 3000
 
 
 class Solver:
-    """Solves one dual after another over the same rows, each starting from the last.
+    """Solves duals over one Gram matrix.
 
     SMO on working sets has the last word: it alone declares convergence, from all variables.
     Coordinate descent and Newton's method only carry it closer where they are quicker.
@@ -47,16 +49,31 @@ class Solver:
         self.gram = gram_for(self._precise)
         if self.gram.rounding > _MAX_SINGLE_ROUNDING:
             self._use_double_precision()
-        self._last: Solution | None = None
 
-    def solve(self, dual: Dual, start: Array | None = None, tol: float | None = None) -> Solution:
-        """Solve `dual`, from near `start` if given, else from the last solution."""
+    def solve(
+        self, dual: Dual, start: Solution | None = None, tol: float | None = None
+    ) -> Solution:
+        """Solve `dual`, from near the solution of a similar one over the same rows if given."""
         tol = tol or self.tol
+        solution = self._converge(dual, start, tol, self.max_iter)
+        if solution.violation <= tol < _MIN_SINGLE_TOL:
+            # A large C magnifies tiny violations. Whoever asks for digits wants the objective's too.
+            objective = solution.primal_objective(dual, solution.intercepts)
+            gap = objective - solution.lower_bound(dual)
+            if gap > tol * objective > 0:
+                finer = max(solution.violation * tol * objective / gap, _FINEST_TOL)
+                spare = min(self.max_iter - solution.n_iter, solution.n_iter + _MIN_PATIENCE)
+                refined = self._converge(dual, solution, finer, spare)
+                if refined.violation < solution.violation:
+                    return refined._replace(n_iter=solution.n_iter + refined.n_iter)
+        return solution
+
+    def _converge(self, dual: Dual, start: Solution | None, tol: float, max_iter: int) -> Solution:
         beta, residual, n_iter = self._begin(dual, start, tol)
         patience = max(_PATIENCE * len(beta), _MIN_PATIENCE)
         while True:
             max_error = np.inf if self._precise else tol
-            run = Decomposition(self.gram, tol, min(patience, self.max_iter - n_iter), max_error)
+            run = Decomposition(self.gram, tol, min(patience, max_iter - n_iter), max_error)
             state = run.descend(dual, beta, residual)
             n_iter += run.n_steps
             stalled = state.violation > tol and run.n_steps == patience
@@ -65,7 +82,7 @@ class Solver:
                 residual = self._residual(dual, beta)
                 beta, n_steps = newton(dual, self.gram, beta, residual, tol, self._max_free)
                 beta = dual.feasible(beta)
-                n_iter = min(n_iter + n_steps, self.max_iter)
+                n_iter = min(n_iter + n_steps, max_iter)
                 residual = self._residual(dual, beta)
             elif run.blurs(beta):
                 self._use_double_precision()
@@ -74,7 +91,7 @@ class Solver:
                 break
             if stalled:
                 patience *= 2
-        self._last = Solution(
+        return Solution(
             beta,
             dual.target - residual,
             state.intercepts,
@@ -83,31 +100,35 @@ class Solver:
             n_iter,
             state.violation,
             self._precise,
+            ref(self.gram),
         )
-        return self._last
 
-    def _begin(self, dual: Dual, start: Array | None, tol: float) -> tuple[Array, Array, int]:
+    def _begin(self, dual: Dual, start: Solution | None, tol: float) -> tuple[Array, Array, int]:
         """Return a feasible first point, its residual, and the steps spent on it."""
-        if start is not None and len(start) != len(dual.rows):  # Variables were added at the end.
-            start = np.concatenate([start, np.zeros(len(dual.rows))])[: len(dual.rows)]
-        last = self._last if start is None else None
-        start = last.beta if last else start
-        beta = np.zeros(len(dual.rows)) if start is None else dual.feasible(start)
+        known = np.zeros(len(dual.rows))
+        if start is not None:  # It may lack the last variables, or have more.
+            known[: len(start.beta)] = start.beta[: len(known)]
+        beta = known if start is None else dual.feasible(known)
         gram = self.gram
         if isinstance(gram, LinearGram) and gram.is_sparse and dual.n_segments == 1:
             beta, n_steps = coordinate_descent(dual, gram, beta, tol, self.max_iter)
             return beta, self._residual(dual, beta), n_steps
         if start is None:
             return beta, dual.target.copy(), 0
-        if last:
-            return beta, self._residual(dual, beta - last.beta) - last.values, 0
-        values = dual.target - self._residual(dual, beta)
+        if start.source() is gram and len(start.beta) == len(beta):
+            values = start.values + self._values(dual, beta - known)
+        else:
+            values = self._values(dual, beta)
         multiple = dual.best_multiple(beta, values)
         return _snap(multiple * beta, dual), dual.target - multiple * values, 0
 
+    def _values(self, dual: Dual, beta: Array) -> Array:
+        used = beta.nonzero()[0]
+        self.gram.focus(dual.rows)
+        return self.gram.dot(dual.rows[used], beta[used], dual.rows)
+
     def _residual(self, dual: Dual, beta: Array) -> Array:
-        used = np.flatnonzero(beta)
-        return dual.target - self.gram.dot(dual.rows[used], beta[used], dual.rows)
+        return dual.target - self._values(dual, beta)
 
     def _use_double_precision(self) -> None:
         if not self._precise:

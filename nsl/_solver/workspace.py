@@ -1,6 +1,7 @@
 """The kernel matrices of one set of rows, shared by every fit on them."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,6 @@ from nsl._solver.gram import (
     Gram,
     LinearGram,
     StoredGram,
-    all_inner_products,
-    keep_within_groups,
 )
 from nsl._solver.kernel import Kernel
 from nsl._solver.points import DensePoints, Points
@@ -20,6 +19,8 @@ from nsl._typing import Array, Matrix
 
 # Up to this many rows, one symmetric product is quicker than rows on demand even for one fit.
 _ALWAYS_STORED = 700
+# Up to this many multiplications for the whole matrix, single precision saves nothing.
+_ALWAYS_PRECISE = 2 * 10**6
 
 
 class Workspace:
@@ -42,15 +43,12 @@ class Workspace:
     ) -> None:
         self.X, self.max_bytes, self.reused, self.groups = X, max_bytes, reused, groups
         self._points: dict[tuple[Any, bool], Points] = {}
-        self._grams: dict[tuple[Kernel, bool], tuple[Gram, float]] = {}
-        self._products: tuple[Points, Array] | None = None
+        self._kept: dict[Any, tuple[Any, float]] = {}
 
     def gram(self, kernel: Kernel, precise: bool) -> Gram:
         """Return the Gram matrix: in double precision if `precise`, else perhaps in single."""
-        key = (kernel, precise)
-        entry = self._grams.pop(key, None) or self._build(kernel, precise)
-        self._grams[key] = entry  # The latest used comes last.
-        return entry[0]
+        precise |= self.X.shape[0] * self.X.size <= _ALWAYS_PRECISE
+        return self._recall((kernel, precise)) or self._build(kernel, precise)
 
     def shifts(self, kernel: Kernel, rows: Array) -> Array:
         """Return what each unit of coefficient adds under the true kernel, where rows are not
@@ -71,30 +69,22 @@ class Workspace:
             self._points[key] = kernel.points(self.X, dtype, self.max_bytes)
         return self._points[key]
 
-    def _build(self, kernel: Kernel, precise: bool) -> tuple[Gram, float]:
+    def _build(self, kernel: Kernel, precise: bool) -> Gram:
+        key, n_rows = (kernel, precise), self.X.shape[0]
         if kernel.name == "linear" and self.groups is None and self._is_tall:
-            return LinearGram(self._prepared(kernel, True)), 0
+            return self._keep(key, 0, lambda: LinearGram(self._prepared(kernel, True)))
         points = self._prepared(kernel, precise)
-        n_rows = self.X.shape[0]
         n_bytes = n_rows**2 * points.dtype.itemsize
         if n_bytes > self.max_bytes or not (self.reused or n_rows <= _ALWAYS_STORED):
-            n_bytes = min(n_bytes, self.max_bytes)
-            self._products = None
-            self._make_room(n_bytes)
-            return CachedGram(kernel, points, n_bytes, self.groups), n_bytes
+            room = min(n_bytes, self.max_bytes)
+            return self._keep(key, room, lambda: CachedGram(kernel, points, room, self.groups))
 
-        rounding = kernel.rounding(points)
-        keep_products = self.reused and 2 * n_bytes <= self.max_bytes
-        if self._products and self._products[0] is not points:
-            self._products = None
-        self._make_room(2 * n_bytes if keep_products else n_bytes)
-        matrix = self._products[1] if self._products else all_inner_products(points)
-        if keep_products:
-            self._products, matrix = (points, matrix), matrix.copy()
-        kernel.apply(matrix, points, points)
-        if self.groups is not None:
-            keep_within_groups(matrix, self.groups, self.groups)
-        return StoredGram(matrix, rounding), n_bytes
+        if self.reused and 2 * n_bytes <= self.max_bytes:
+            linear = partial(StoredGram.of, Kernel("linear"), points)
+            source = self._recall(points) or self._keep(points, n_bytes, linear)
+        else:
+            source = None
+        return self._keep(key, n_bytes, lambda: StoredGram.of(kernel, points, self.groups, source))
 
     @property
     def _is_tall(self) -> bool:
@@ -103,6 +93,14 @@ class Workspace:
         width = self.X.nnz / n_rows if sparse.issparse(self.X) else n_columns
         return n_rows > _ALWAYS_STORED and n_rows > 8 * width
 
-    def _make_room(self, n_bytes: float) -> None:
-        while self._grams and n_bytes + sum(n for _, n in self._grams.values()) > self.max_bytes:
-            del self._grams[next(iter(self._grams))]
+    def _recall(self, key: Any) -> Any:
+        if key not in self._kept:
+            return None
+        self._kept[key] = self._kept.pop(key)  # The latest used comes last.
+        return self._kept[key][0]
+
+    def _keep(self, key: Any, n_bytes: float, build: Callable[[], Gram]) -> Any:
+        while self._kept and n_bytes + sum(n for _, n in self._kept.values()) > self.max_bytes:
+            del self._kept[next(iter(self._kept))]
+        self._kept[key] = (build(), n_bytes)
+        return self._kept[key][0]

@@ -17,7 +17,7 @@ from nsl._typing import Array, Split, Table
 from nsl.errors import InputError
 from nsl.shift.folds import training_sums, validation_rows
 from nsl.shift.least_squares import LeastSquares
-from nsl.svm.examples import class_pairs, vote, winners
+from nsl._voting import class_pairs, vote, winners
 
 _SIGNS = np.array([-1.0, 1.0])
 

@@ -17,20 +17,21 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from nsl._folds import HeldOut, Params
 from nsl._labels import encode_labels
 from nsl._pools import check_pool
-from nsl._solver.dual import Dual
+from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand, linear_weights
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
 from nsl._solver.solver import Solver
 from nsl._solver.workspace import Workspace
 from nsl._typing import Array, Matrix, Split, Table
-from nsl.svm.examples import Examples, Fold, Pair, stack, vote, winners
+from nsl._voting import vote, winners
+from nsl.svm.examples import Examples, Fold, Pair, stack
 from nsl.svm.grids import kernel_grid
 from nsl.svm.machine import Fit, Machine
 from nsl.svm.path import predict_along_path
 
 KernelName = str | Callable[..., Any]
-Starts = Sequence[Array | None]
+Starts = Sequence[Solution | None]
 
 POSITIVE = [Interval(Real, 0, None, closed="neither")]
 NON_NEGATIVE = [Interval(Real, 0, None, closed="left")]
@@ -172,7 +173,9 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         fits = [self._solve_svm(space, kernel, pair, starts[pair.number]) for pair in fold.pairs]
         return Machine(space, kernel, fits)
 
-    def _solve_svm(self, space: Workspace, kernel: Kernel, pair: Pair, start: Array | None) -> Fit:
+    def _solve_svm(
+        self, space: Workspace, kernel: Kernel, pair: Pair, start: Solution | None
+    ) -> Fit:
         cost = self.C * pair.weights
         if self.solver == "cvxpy":
             from nsl.svm import primal

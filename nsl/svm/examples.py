@@ -1,20 +1,18 @@
-"""Validated training data, and the two-class problems that a fold of it poses.
-
-More than two classes are handled here and only here: one against one, then by votes.
-"""
+"""Validated training data, and the two-class problems that a fold of it poses."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import combinations
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import compute_class_weight
 
+from nsl._labels import check_class_totals
 from nsl._solver.points import as_dense, variance
 from nsl._solver.workspace import Workspace
 from nsl._typing import Array, Matrix
+from nsl._voting import class_pairs
 
 
 @dataclass(frozen=True)
@@ -57,14 +55,7 @@ class Fold:
         if class_weight is not None:
             by_class = compute_class_weight(class_weight, classes=classes, y=classes[labels])
             weights = weights * by_class[labels]
-        if (weights < 0).any():
-            raise ValueError("Sample and class weights cannot be negative.")
-        totals = np.bincount(labels, weights, len(classes))
-        if not totals.all():
-            raise ValueError(
-                f"The weights of class {classes.tolist()[totals.argmin()]!r} are all zero. Give "
-                "some of its rows a positive weight, or leave the class out."
-            )
+        check_class_totals(classes, labels, weights)
         used = weights > 0
         self.rows, self.labels, self.weights = train[used], labels[used], weights[used]
         #: What a formulation derives from these rows alone, such as a generated Universum.
@@ -88,31 +79,6 @@ class Fold:
     def correcting_variance(self) -> float:
         assert self.examples.correcting_space is not None
         return variance(self.examples.correcting_space.X, self.train)
-
-
-@cache
-def class_pairs(n_classes: int) -> tuple[tuple[int, int], ...]:
-    return tuple(combinations(range(n_classes), 2))
-
-
-def vote(values: Array, n_classes: int) -> Array:
-    """Turn decision values by pair (last axis) into one for two classes, else one per class.
-
-    A class's value is its number of wins, plus less than a third of a win for their margins.
-    """
-    if n_classes == 2:
-        return values[..., 0]
-    sides = np.zeros((values.shape[-1], n_classes))
-    first, second = np.transpose(class_pairs(n_classes))
-    sides[np.arange(len(sides)), first], sides[np.arange(len(sides)), second] = -1, 1
-    wins = (values > 0) @ sides + (sides < 0).sum(axis=0)
-    margins = values @ sides
-    return wins + margins / (3 * (np.abs(margins) + 1))
-
-
-def winners(decisions: Array, n_classes: int) -> Array:
-    """Return the index of the class that the result of `vote` predicts."""
-    return (decisions > 0).astype(np.intp) if n_classes == 2 else decisions.argmax(axis=-1)
 
 
 def stack(X: Matrix, *pools: Matrix) -> Matrix:

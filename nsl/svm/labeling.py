@@ -27,12 +27,13 @@ _RARE = 0.35
 class Outcome(NamedTuple):
     """The optimum for one labeling of the pool."""
 
-    #: Its objective is the transductive one, in which each pool row takes the better label.
     fit: Fit
     #: f on the pool.
     values: Array
     #: No labeling that agrees with this one where it is not 0 has a lower objective.
     bound: float
+    #: What the objective gains when every pool row counts in full, under the sign of its value.
+    correction: float = 0.0
 
 
 class Problem(Protocol):
@@ -70,7 +71,7 @@ def branch_and_bound(problem: Problem) -> Outcome:
         outcome = problem.solve(labels)
         best = min(best, outcome, key=_objective)
         margins = np.where(labels == 0, np.abs(outcome.values), np.inf)
-        if outcome.bound >= best.fit.objective * (1 - 1e-9) or margins.min() >= 1:
+        if outcome.bound >= _objective(best) * (1 - 1e-9) or margins.min() >= 1:
             continue
         row = margins.argmin()  # Either label costs most here, so both bounds rise.
         likely = 1.0 if outcome.values[row] > 0 else -1.0
@@ -110,7 +111,7 @@ def _flip(problem: Problem, best: Outcome) -> Outcome:
         labels = _signs(best)
         labels[row] *= -1
         outcome = _descend(problem, labels)
-        if outcome.fit.objective < best.fit.objective * (1 - 1e-3):
+        if _objective(outcome) < _objective(best) * (1 - 1e-3):
             best, untried = outcome, problem.n_pool
         row, untried = (row + 1) % problem.n_pool, untried - 1
     return best
@@ -137,4 +138,5 @@ def _signs(outcome: Outcome) -> Array:
 
 
 def _objective(outcome: Outcome) -> float:
-    return outcome.fit.objective
+    """Return the transductive objective, from the dual, where a solver's tolerance shows least."""
+    return outcome.bound + outcome.correction

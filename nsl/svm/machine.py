@@ -21,8 +21,8 @@ class Fit(NamedTuple):
     violation: float
     #: Whether the workspace's kernel was needed in double precision.
     precise: bool = True
-    #: The dual variables, from which a similar problem can start.
-    beta: Array | None = None
+    #: Where a similar problem can start.
+    start: Solution | None = None
 
     @classmethod
     def of(cls, dual: Dual, solution: Solution, intercepts: Array | None = None) -> Self:
@@ -37,7 +37,7 @@ class Fit(NamedTuple):
             solution.n_iter,
             solution.violation,
             solution.precise,
-            solution.beta,
+            solution,
         )
 
     def values(self, space: Workspace, kernel: Kernel, rows: Array) -> Array:

@@ -11,7 +11,7 @@ from sklearn.utils._param_validation import StrOptions
 from nsl._folds import Params
 from nsl._labels import encode_groups
 from nsl._solver.composite import SumGram
-from nsl._solver.dual import Dual
+from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
@@ -143,7 +143,7 @@ class MultiTaskSVC(CorrectingMachine):
         fits = [self._solve_pair(fold, kernel, pair, starts[pair.number]) for pair in fold.pairs]
         return Machine(fold.examples.space, kernel, fits)
 
-    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Array | None) -> Fit:
+    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Solution | None) -> Fit:
         """Return a fit whose intercepts are b, and then ``b + d_r`` for every task."""
         space, correcting_kernel = self._correcting(fold)
         present, tasks = np.unique(space.groups[pair.rows], return_inverse=True)

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nsl._folds import HeldOut, Params, configure
+from nsl._folds import HeldOut, Params, configure, takes
 from nsl._progress import progress
+from nsl._solver.dual import Solution
 from nsl._typing import Array, Split, Table
-from nsl.svm.examples import Fold, vote, winners
+from nsl._voting import vote, winners
+from nsl.svm.examples import Fold
 
 if TYPE_CHECKING:
     from nsl.svm.base import KernelMachine
@@ -26,6 +28,9 @@ def predict_along_path(
     fit_params: Params,
 ) -> HeldOut | None:
     """Do the work of `nsl._folds.predict_folds`; None if a fold lacks a class or repeats a row."""
+    for name in fit_params:
+        if not takes(estimator, name):
+            raise ValueError(f"{type(estimator).__name__} takes no {name} in fit.")
     n_classes = len(np.unique(y))
     for train, validation in splits:
         repeats = any(np.bincount(rows).max(initial=0) > 1 for rows in (train, validation))
@@ -40,12 +45,13 @@ def predict_along_path(
         members.sort(key=lambda i: _position(models[i]))
         for train, validation in progress(splits, "folds"):
             fold = Fold(examples, train, family.class_weight)
-            starts: list[Array | None] = [None] * len(fold.pairs)
+            starts: list[Solution | None] = [None] * len(fold.pairs)
             for i in members:
                 machine = models[i]._solve(fold, starts)
                 models[i]._warn_unless_converged(machine)
                 values[i].append(models[i]._held_out_values(fold, machine, validation))
-                starts = [fit.beta for fit in machine.fits]
+                starts = [fit.start for fit in machine.fits]
+                del machine  # It holds on to its kernels, whose room the next fit needs.
     decisions = vote(np.array([np.concatenate(by_split) for by_split in values]), n_classes)
     return HeldOut(examples.classes[winners(decisions, n_classes)], decisions)
 

@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
 from nsl._folds import HeldOut, Params, default_grids, join, predict_folds, slice_fit_params
-from nsl._labels import encode_groups, encode_labels
+from nsl._labels import check_class_totals, encode_groups, encode_labels
 from nsl._tasks import TASK_COLUMN, check_task_rows, split_tasks, task_numbers
 from nsl._typing import Array, Split, Table
 
@@ -72,6 +72,7 @@ class PerTask(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self.classes_, labels = encode_labels(y, len(rows.tasks))
         self.tasks_, numbers = encode_groups(rows.tasks, len(labels), "The task column")
         weights = _check_sample_weight(sample_weight, labels, ensure_non_negative=True)
+        check_class_totals(self.classes_, labels, weights)
         self.estimators_ = []
         for members in (np.flatnonzero(numbers == task) for task in range(len(self.tasks_))):
             if weights[members].any():

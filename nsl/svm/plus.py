@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 from nsl._folds import Params
 from nsl._labels import check_aligned, encode_groups
 from nsl._solver.composite import PlusGram
-from nsl._solver.dual import Dual
+from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Workspace
 from nsl._typing import Array, Matrix, Table
@@ -105,7 +105,7 @@ class SVCPlus(CorrectingMachine):
         fits = [self._solve_pair(fold, kernel, pair, starts[pair.number]) for pair in fold.pairs]
         return Machine(fold.examples.space, kernel, fits)
 
-    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Array | None) -> Fit:
+    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Solution | None) -> Fit:
         space, (correcting_space, correcting_kernel) = fold.examples.space, self._correcting(fold)
         assert correcting_space.groups is not None
         _, groups = np.unique(correcting_space.groups[pair.rows], return_inverse=True)

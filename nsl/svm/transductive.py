@@ -1,6 +1,6 @@
 """The transductive SVM: the boundary keeps away from unlabeled rows too."""
 
-from collections.abc import Callable
+from functools import partial
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -15,9 +15,10 @@ from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Workspace
 from nsl._typing import Array, Table
+from nsl._voting import vote, winners
 from nsl.svm.base import NON_NEGATIVE, KernelMachine, KernelName, Starts
 from nsl.svm.docstrings import documented
-from nsl.svm.examples import Examples, Fold, Pair, vote, winners
+from nsl.svm.examples import Examples, Fold, Pair
 from nsl.svm.labeling import MAX_EXACT, Outcome, anneal, branch_and_bound
 from nsl.svm.machine import Fit, Machine
 
@@ -167,7 +168,8 @@ class TransductiveSVC(KernelMachine):
             )
             problem = _Problem(self, space, kernel, pair, rows, float(share))
             outcome = search(problem) if self.unlabeled_weight else problem.solve(0.0 * rows)
-            fits.append(outcome.fit._replace(n_iter=problem.n_iter))
+            objective = outcome.fit.objective + outcome.correction
+            fits.append(outcome.fit._replace(objective=objective, n_iter=problem.n_iter))
         return Machine(space, kernel, fits)
 
     def _store(self, fold: Fold, machine: Machine) -> None:
@@ -200,42 +202,46 @@ class _Problem:
         self._pool_cost = model.C * model.unlabeled_weight
         self.parity = self._cost.sum() / (self._pool_cost * len(pool) or 1.0)
         self._rows, self._anchor = np.concatenate([pair.rows, pool]), space.X.shape[0]
-        self._solve: Callable[[Array, Array, float | None], Outcome]
-        if model.solver == "cvxpy":
-            self._gram, self._solve = space.gram(kernel, True), self._solve_primal
-            return
+        self._is_reference, self._last = model.solver == "cvxpy", None
+        self._gram = partial(space.gram, kernel)
+        rows, anchor = self._rows, self._anchor
 
         def gram_for(precise: bool) -> Gram:
-            return with_mean_row(space.gram(kernel, precise), self._rows, pool, self._anchor)
+            return with_mean_row(space.gram(kernel, precise), rows, pool, anchor)
 
-        self._solver, self._solve = model._solver(gram_for), self._solve_dual
+        self._solver = model._solver(gram_for)
 
     def solve(self, labels: Array, weight: float = 1.0, tol: float | None = None) -> Outcome:
         y = np.concatenate([self._y, labels])
         cost = np.concatenate([self._cost, weight * self._pool_cost * np.abs(labels)])
-        fit, values, bound = self._solve(y, cost, tol)
-        self.n_iter += fit.n_iter
-        loss = np.maximum(1 - np.abs(values), 0).sum() * self._pool_cost
-        labeled_loss = np.maximum(1 - labels * values, 0) @ cost[len(self._y) :]
-        return Outcome(fit._replace(objective=fit.objective - labeled_loss + loss), values, bound)
+        outcome = (
+            self._solve_primal(y, cost) if self._is_reference else self._solve_dual(y, cost, tol)
+        )
+        self.n_iter += outcome.fit.n_iter
+        loss = np.maximum(1 - np.abs(outcome.values), 0).sum() * self._pool_cost
+        labeled_loss = np.maximum(1 - labels * outcome.values, 0) @ cost[len(self._y) :]
+        return outcome._replace(correction=loss - labeled_loss)
 
     def _solve_dual(self, y: Array, cost: Array, tol: float | None) -> Outcome:
         mean = 2 * self.share - 1
         dual = Dual.of_hinges(self._rows, y, cost)
         dual = dual.extended(np.array([self._anchor]), mean, -np.inf, np.inf)
-        solution = self._solver.solve(dual, tol=max(tol or 0, self._solver.tol))
+        self._last = solution = self._solver.solve(
+            dual, self._last, max(tol or 0, self._solver.tol)
+        )
         intercepts = mean - solution.values[-1:]
         coef = solution.beta[:-1].copy()
         coef[-self.n_pool :] += solution.beta[-1] / self.n_pool
-        fit = Fit.of(dual, solution, intercepts)._replace(rows=self._rows, coef=coef, beta=None)
+        fit = Fit.of(dual, solution, intercepts)._replace(rows=self._rows, coef=coef)
         values = solution.values[len(self._y) : -1] + intercepts
         return Outcome(fit, values, solution.lower_bound(dual))
 
-    def _solve_primal(self, y: Array, cost: Array, tol: float | None) -> Outcome:
+    def _solve_primal(self, y: Array, cost: Array) -> Outcome:
         from nsl.svm import primal
 
-        fit = primal.transductive(self._gram, self._rows, y, cost, self.n_pool, 2 * self.share - 1)
-        values = self._gram.dot(fit.rows, fit.coef, self._rows[-self.n_pool :]) + fit.intercepts
+        gram = self._gram(True)
+        fit = primal.transductive(gram, self._rows, y, cost, self.n_pool, 2 * self.share - 1)
+        values = gram.dot(fit.rows, fit.coef, self._rows[-self.n_pool :]) + fit.intercepts
         return Outcome(fit, values, fit.objective)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nsl._folds import Params
-from nsl._solver.dual import Dual
+from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Workspace
 from nsl._typing import Array, Table
@@ -160,7 +160,7 @@ class UniversumSVC(KernelMachine):
         return space, [np.arange(*span) for span in pairwise(ends)]
 
     def _solve_pair(
-        self, space: Workspace, kernel: Kernel, pair: Pair, pool: Array, start: Array | None
+        self, space: Workspace, kernel: Kernel, pair: Pair, pool: Array, start: Solution | None
     ) -> Fit:
         cost, pool_cost = self.C * pair.weights, self.C * self.universum_weight
         if self.solver == "cvxpy":

@@ -1,0 +1,184 @@
+"""What scikit-learn's users expect of any estimator, for every formulation."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from scipy import sparse
+from sklearn import svm
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import laplacian_kernel
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import nsl
+from tests.svm.problems import blobs
+
+POOL = blobs(30, gap=2, seed=1)[0]
+FORMULATIONS = {
+    "svm": (nsl.SVC(), {}),
+    "generated": (nsl.UniversumSVC(universum=nsl.RandomAveraging(30)), {}),
+    "universum": (nsl.UniversumSVC(), {"X_universum": (POOL,)}),
+    "transductive": (nsl.TransductiveSVC(), {"X_unlabeled": (POOL,)}),
+    "plus": (
+        nsl.SVCPlus(),
+        {"X_privileged": blobs(60)[0], "privileged_groups": ["a"] * 29 + ["b"] * 31},
+    ),
+}
+each_formulation = pytest.mark.parametrize(
+    ("model", "extra"), FORMULATIONS.values(), ids=FORMULATIONS
+)
+
+
+def expected_failures(estimator):
+    reason = (
+        'as in scikit-learn\'s SVC, gamma="scale" ignores the weights, and the check demands more '
+        "digits than tol; test_a_weight_is_a_repeated_row covers the property"
+    )
+    if isinstance(estimator, nsl.SelfLearning | nsl.SearchCV):
+        return {}
+    failures = {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
+    if isinstance(estimator, nsl.PerTask):
+        unseen = "it predicts rows whose first column, the task, was never seen"
+        failures |= dict.fromkeys(["check_fit_idempotent"], unseen)
+    return failures
+
+
+@parametrize_with_checks(
+    [
+        nsl.SVC(),
+        nsl.SVC(kernel="linear"),
+        nsl.UniversumSVC(universum=nsl.RandomAveraging(20)),
+        nsl.TransductiveSVC(),
+        nsl.SVCPlus(),
+        nsl.MultiTaskSVC(unseen_task="shared"),
+        nsl.PerTask(nsl.SVC()),
+        nsl.SelfLearning(),
+        nsl.SearchCV(nsl.SVC(), {"C": [1, 10]}, cv=2),
+    ],
+    expected_failed_checks=expected_failures,
+)
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@each_formulation
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_form_of_the_input_changes_nothing(model, extra, n_classes):
+    X, y = blobs(60, n_classes=n_classes, gap=2)
+    model = clone(model).set_params(tol=1e-7)
+    expected = model.fit(X, y, **extra).decision_function(X)
+    assert model.score(X, y) > 0.9
+    names = np.array(["ant", "bee", "cat"])
+    frame = lambda rows: pd.DataFrame(rows, columns=list("abcde"))  # noqa: E731
+    for form in (frame, sparse.csc_matrix, np.asfortranarray, np.ndarray.tolist):
+        given = {k: (form(v[0]),) if isinstance(v, tuple) else v for k, v in extra.items()}
+        fitted = pickle.loads(pickle.dumps(clone(model).fit(form(X), pd.Series(names[y]), **given)))
+        np.testing.assert_allclose(fitted.decision_function(form(X)), expected, atol=1e-5)
+        assert list(fitted.predict(form(X))) == list(names[model.predict(X)])
+
+
+@each_formulation
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("piped", [False, True])
+def test_inside_grid_search_and_calibration(model, extra, routing, piped):
+    X, y = blobs(60, gap=2)
+    grid = {"C": [0.1, 1]}
+    if piped:
+        model = nsl.make_pipeline(StandardScaler(), model)
+        grid = {f"{model.steps[-1][0]}__C": grid["C"]}
+    with sklearn.config_context(enable_metadata_routing=routing):
+        search = GridSearchCV(model, grid, cv=3, error_score="raise").fit(X, y, **extra)
+        calibrated = CalibratedClassifierCV(model, cv=3).fit(X, y, **extra)
+    direct = clone(model).set_params(**search.best_params_).fit(X, y, **extra)
+    np.testing.assert_array_equal(search.decision_function(X), direct.decision_function(X))
+    assert calibrated.predict_proba(X)[np.arange(60), y].mean() > 0.8
+
+
+def test_a_weight_is_a_repeated_row():
+    X, y = blobs(40)
+    counts = np.arange(40) % 3
+    model = nsl.UniversumSVC(gamma=0.2, tol=1e-7)
+    weighted = clone(model).fit(X, y, sample_weight=counts, X_universum=POOL)
+    repeated = model.fit(X.repeat(counts, axis=0), y.repeat(counts), X_universum=POOL)
+    np.testing.assert_allclose(
+        weighted.decision_function(X), repeated.decision_function(X), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"kernel": "linear", "class_weight": "balanced"},
+        {"kernel": "rbf", "gamma": "auto"},
+        {"kernel": "poly", "degree": 2},
+        {"kernel": laplacian_kernel},
+    ],
+)
+def test_parameters_mean_what_they_do_in_scikit_learn(params, n_classes):
+    X, y = blobs(83, n_classes=n_classes)
+    ours, theirs = (svc(tol=1e-8, **params).fit(X, y) for svc in (nsl.SVC, svm.SVC))
+    np.testing.assert_allclose(
+        ours.decision_function(POOL), theirs.decision_function(POOL), atol=1e-4
+    )
+    np.testing.assert_array_equal(ours.support_, np.sort(theirs.support_))
+    assert hasattr(ours, "coef_") == hasattr(theirs, "coef_")
+    if n_classes == 2:
+        by_hand = ours.kernel_(POOL, ours.support_vectors_) @ ours.dual_coef_[0] + ours.intercept_
+        np.testing.assert_allclose(by_hand, ours.decision_function(POOL), atol=1e-10)
+
+
+@each_formulation
+def test_the_iteration_cap_warns(model, extra):
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        capped = clone(model).set_params(max_iter=2).fit(*blobs(60), **extra)
+    assert capped.violation_ > capped.tol
+
+
+@each_formulation
+def test_bad_labeled_rows_are_named(model, extra):
+    X, y = blobs(60)
+    with pytest.raises(ValueError, match="NaN"):
+        clone(model).fit(np.where(X > 2, np.nan, X), y, **extra)
+    with pytest.raises(ValueError, match="only one class"):
+        clone(model).fit(X, 0 * y, **extra)
+    with pytest.raises(ValueError, match="class 0 are all zero"):
+        clone(model).fit(X, y, sample_weight=y, **extra)
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [
+        (nsl.UniversumSVC(), "X_universum"),
+        (nsl.TransductiveSVC(), "X_unlabeled"),
+        (nsl.SelfLearning(), "X_unlabeled"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("pool", "message"),
+    [
+        (POOL[:, :3], "same columns"),
+        (POOL * np.nan, "NaN"),
+        (POOL * 255, "another scale"),
+        (POOL / 255, "another scale"),
+        (blobs(60)[0], r"=\(rows,\)"),
+    ],
+)
+def test_bad_pools_are_named(model, name, pool, message):
+    with pytest.raises(ValueError, match=f"{name}.*{message}"):
+        model.fit(*blobs(60, gap=2), **{name: pool})
+
+
+def test_a_pool_with_other_column_names_is_refused():
+    X, y = blobs(60)
+    pool = pd.DataFrame(POOL, columns=list("abced"))
+    with pytest.raises(ValueError, match=r"X_universum.*same columns"):
+        nsl.UniversumSVC().fit(pd.DataFrame(X, columns=list("abcde")), y, X_universum=pool)

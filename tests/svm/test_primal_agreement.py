@@ -1,0 +1,172 @@
+"""Every compiled solver against the primal program in cvxpy."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn import svm
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
+
+import nsl
+from tests.svm.problems import blobs, problems
+
+pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+
+
+def assert_agrees(model, X, y, rows, intercepts=None, **fit_params):
+    """Compare objectives and decision values; those up to a constant for each of `intercepts`."""
+    reference = clone(model).set_params(solver="cvxpy").fit(X, y, **fit_params)
+    model.fit(X, y, **fit_params)
+    assert model.violation_ <= model.tol
+    assert model.objective_ == pytest.approx(reference.objective_, rel=1e-4, abs=1e-6)
+    difference = model.decision_function(rows) - reference.decision_function(rows)
+    for group in [] if intercepts is None else np.unique(intercepts):
+        difference[intercepts == group] -= difference[intercepts == group].mean()
+    assert np.abs(difference).max() < 1e-3
+
+
+def assert_objective_is_the_models(model, X, y, weights, further=0.0):
+    """With the optimal w, this proves the intercept optimal even where it is not unique."""
+    values = model.decision_function(X)
+    squared_norm = (
+        model.dual_coef_[0] @ model.decision_function(model.support_vectors_)
+        if len(model.dual_coef_[0])
+        else 0
+    )
+    loss = model.C * weights @ np.maximum(1 - (2 * y - 1) * values, 0)
+    assert squared_norm / 2 + loss + further == pytest.approx(model.objective_, rel=1e-4, abs=1e-4)
+
+
+@given(problems())
+def test_svm(problem):
+    X, y, weights, pool, params, _ = problem
+    model, rows = nsl.SVC(**params), np.vstack([X, pool])
+    assert_agrees(model, X, y, rows, np.zeros(len(rows)), sample_weight=weights)
+    assert_objective_is_the_models(model, X, y, weights)
+
+
+@given(problems(), st.sampled_from([0.01, 1, 10]), st.sampled_from([0, 0.05, 2]))
+def test_universum(problem, weight, epsilon):
+    X, y, weights, pool, params, _ = problem
+    model = nsl.UniversumSVC(universum_weight=weight, epsilon=epsilon, **params)
+    assert_agrees(model, X, y, X, np.zeros(len(X)), sample_weight=weights, X_universum=(pool,))
+    excess = np.maximum(np.abs(model.decision_function(pool)) - epsilon, 0).sum()
+    assert_objective_is_the_models(model, X, y, weights, model.C * weight * excess)
+
+
+@given(
+    problems(),
+    st.sampled_from([1e-3, 1, 1e3]),
+    st.sampled_from(["linear", "rbf"]),
+    st.integers(1, 4),
+    st.sampled_from(["noise", "constant", "none"]),
+)
+def test_svm_plus(problem, penalty, kernel, n_groups, privileged):
+    X, y, weights, _, params, random = problem
+    features = {"noise": random.normal(size=(len(X), 3)), "constant": np.ones((len(X), 2))}
+    assert_agrees(
+        nsl.SVCPlus(correcting_penalty=penalty, correcting_kernel=kernel, **params),
+        *(X, y, X, np.zeros(len(X))),
+        sample_weight=weights,
+        X_privileged=features.get(privileged),
+        privileged_groups=random.integers(n_groups, size=len(X)),
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_svm_plus_trades_between_groups_when_no_slack_is_zero(seed):
+    X, y = blobs(60, seed=seed)
+    groups = np.random.default_rng(seed).integers(4, size=60)
+    model = nsl.SVCPlus(C=0.01, correcting_penalty=1000, tol=1e-5)
+    assert_agrees(model, X, y, X, np.zeros(60), privileged_groups=groups)
+
+
+@given(
+    problems(),
+    st.sampled_from([1e-2, 1, 1e3]),
+    st.sampled_from(["linear", "rbf"]),
+    st.integers(1, 6),
+)
+def test_multitask(problem, penalty, kernel, n_tasks):
+    X, y, weights, _, params, random = problem
+    tasks = random.integers(n_tasks, size=len(X))
+    X = np.column_stack([tasks, X])
+    model = nsl.MultiTaskSVC(correcting_penalty=penalty, correcting_kernel=kernel, **params)
+    assert_agrees(model, X, y, X, tasks, sample_weight=weights)
+
+
+@given(problems(max_pool=2))
+def test_transductive(problem):
+    X, y, weights, pool, params, _ = problem
+    model = nsl.TransductiveSVC(method="exact", **params)
+    reference = clone(model).set_params(solver="cvxpy")
+    for each in (model, reference):
+        each.fit(X, y, sample_weight=weights, X_unlabeled=(pool,))
+    assert model.objective_ == pytest.approx(reference.objective_, rel=1e-4, abs=1e-6)
+    values = model.decision_function(pool)
+    assert values.mean() == pytest.approx(np.average(2 * y - 1, weights=weights), abs=1e-4)
+    loss = model.C * model.unlabeled_weight * np.maximum(1 - np.abs(values), 0).sum()
+    assert_objective_is_the_models(model, X, y, weights, loss)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_real_unscaled_features(kernel):
+    X, y = load_breast_cancer(return_X_y=True)
+    assert_agrees(nsl.SVC(C=10, kernel=kernel, tol=1e-5), X[:300], y[:300], X)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
+def test_the_reference_is_scikit_learns_problem(kernel):
+    X, y = blobs(50)
+    params = {"kernel": kernel, "class_weight": {0: 2, 1: 1}, "coef0": 0.5, "tol": 1e-8}
+    ours, theirs = nsl.SVC(solver="cvxpy", **params).fit(X, y), svm.SVC(**params).fit(X, y)
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        nsl.SVC(C=10),
+        nsl.SVC(C=1e4, kernel="linear"),
+        nsl.UniversumSVC(universum=nsl.RandomAveraging(400)),
+        nsl.SVCPlus(correcting_penalty=0.1),
+        nsl.TransductiveSVC(),
+    ],
+    ids=repr,
+)
+def test_a_small_cache_changes_nothing(model):
+    """Also covers working sets, eviction and shrinking, which tiny problems never reach."""
+    X, y = blobs(1300, gap=0.9)
+    pool = {"X_unlabeled": (X[1000:],)} if isinstance(model, nsl.TransductiveSVC) else {}
+    whole = clone(model).set_params(tol=1e-5).fit(X[:1000], y[:1000], **pool)
+    for tol, error in ((1e-5, 1e-3), (1e-3, 2e-2)):
+        small = clone(model).set_params(tol=tol, cache_size=0.5).fit(X[:1000], y[:1000], **pool)
+        np.testing.assert_allclose(
+            small.decision_function(X), whole.decision_function(X), atol=error
+        )
+
+
+@pytest.mark.parametrize("C", [0.1, 1e4])
+def test_the_tall_linear_solvers(C):
+    X, y = blobs(750, gap=0.5)
+    assert_agrees(nsl.SVC(C=C, kernel="linear", tol=1e-5), X, y, X)
+
+
+def test_the_sparse_linear_solver():
+    random = np.random.default_rng(0)
+    X = sparse.random_array((900, 200), density=0.03, format="csr", rng=random)
+    y = (X @ random.normal(size=200) + 0.3 * random.normal(size=900) > 0.3).astype(int)
+    assert_agrees(nsl.SVC(kernel="linear", tol=1e-5), X[:750], y[:750], X)
+    model = nsl.UniversumSVC(kernel="linear", tol=1e-5)
+    assert_agrees(model, X[:600], y[:600], X, X_universum=X[600:])
+    model = nsl.TransductiveSVC(kernel="linear", tol=1e-5, unlabeled_weight=0)
+    assert_agrees(model, X[:100], y[:100], X, X_unlabeled=X[100:])
+
+
+def test_single_precision_gives_way_where_it_would_show():
+    X, y = blobs(300, n_features=80, gap=0.1)
+    X[::4] += 1000 * np.sign(X[0])  # A far cluster, which centring cannot remove.
+    quick, exact = (nsl.SVC(C=100, gamma=0.01, tol=tol).fit(X, y) for tol in (1e-3, 1e-7))
+    np.testing.assert_allclose(quick.decision_function(X), exact.decision_function(X), atol=5e-3)

@@ -1,0 +1,73 @@
+"""The compiled solver in processes of its own: caches, signals and imports."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+KERNEL = """
+import sys, numpy as np
+from nsl._solver.kernel import Kernel
+kernel = Kernel("poly", 1.0, 2)
+points = kernel.points(np.array([[1.0], [2.0]]), sys.argv[1])
+assert kernel.between(points, points).tolist() == [[1, 4], [4, 16]]
+"""
+
+
+def start(code, *arguments, **environment):
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, text=True
+    )
+
+
+def test_eight_processes_compile_at_once(tmp_path):
+    for dtypes in (["float32", "float64"] * 4, ["float32", "float64"]):
+        processes = [start(KERNEL, dtype, NUMBA_CACHE_DIR=str(tmp_path)) for dtype in dtypes]
+        assert [process.wait() for process in processes] == [0] * len(dtypes)
+    assert len(list(tmp_path.rglob("*_apply_polynomial*.nbc"))) == 2
+
+
+def test_it_runs_where_no_folder_is_writable():
+    # File modes do not stop root, so make numba's own test of each folder fail.
+    read_only = (
+        "import tempfile\ndef refuse(**_): raise PermissionError\ntempfile.TemporaryFile = refuse"
+    )
+    uncached = "from nsl._solver.points import _shift; assert _shift.stats.cache_path is None"
+    assert start(f"{read_only}\n{KERNEL}\n{uncached}", "float64").wait() == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_a_long_fit():
+    process = start("""
+import signal, numpy as np, nsl
+signal.signal(signal.SIGINT, signal.default_int_handler)
+random = np.random.default_rng(0)
+X, y = random.normal(size=(100_000, 20)), random.integers(2, size=100_000)
+nsl.SVC().fit(X[:2000], y[:2000])
+try:
+    print("fitting", flush=True)
+    nsl.SVC(C=100).fit(X, y)
+except KeyboardInterrupt:
+    print("interrupted")
+""")
+    assert process.stdout.readline() == "fitting\n"
+    time.sleep(1)
+    process.send_signal(signal.SIGINT)
+    try:
+        assert process.communicate(timeout=30)[0] == "interrupted\n"
+    finally:
+        process.kill()
+
+
+def test_the_estimators_load_no_heavy_package():
+    process = start("""
+import sys, nsl
+for name in set(nsl.__all__) - {"plot_projections", "compare", "load"}:
+    getattr(nsl, name)
+print(sorted({"cvxpy", "dvc", "matplotlib", "mne", "snakemake"} & set(sys.modules)))
+""")
+    assert process.communicate()[0] == "[]\n"
