@@ -12,3 +12,9 @@ include: WORKFLOW / "rules/targets.smk"
 include: WORKFLOW / "rules/data.smk"
 include: WORKFLOW / "rules/trials.smk"
 include: WORKFLOW / "rules/results.smk"
+
+
+rule all:
+    input:
+        inputs_of_target("all"),
+    localrule: True

@@ -7,13 +7,14 @@ help. It imports the library inside ``run``, so that ``--help`` answers at once.
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 from nsl.errors import InputError
 
-_COMMANDS: tuple[str, ...] = ()
+_COMMANDS = ("compare", "predict", "init")
 # What a shell reports for a command that Ctrl-C, or a closed pipe, has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -22,7 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand, and return the exit status."""
     arguments = _parser().parse_args(argv)
     try:
-        arguments.run(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
+            arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes once more on leaving, and must then find something to write to.
@@ -44,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="nsl", description="Learn from few labels, and something else besides."
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action=_Version, nargs=0, dest=argparse.SUPPRESS, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS:
         module = import_module(f"nsl.cli.{name}")
@@ -72,5 +75,9 @@ class _Version(argparse.Action):
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print(f"nsl: {message}", file=sys.stderr)
+    _say(message)
     return status
+
+
+def _say(message: str) -> None:
+    print(f"nsl: {message}", file=sys.stderr)

@@ -40,22 +40,25 @@ def evaluate(study: Study, records: Records, **report_fields: Any) -> StudyResul
             for name in outcomes[0].curves:
                 arrays[setting_name, method][name] = np.stack([o.curves[name] for o in outcomes])
 
-    first = next(iter(study.settings.values()))
     if reason := skipped.get(study.baseline):
         raise InputError(f"The baseline {study.baseline!r} cannot run: {reason}.")
-    info = StudyInfo(
-        name=study.name,
-        title=study.title or study.name,
-        notes=study.notes,
-        labels=study.labels,
-        baseline=study.baseline,
-        measure=study.measure.unit,
-        skipped=skipped,
-        figures=study.figures,
-        average=study.average,
-        candidates=study.candidates,
-        **{**first.split.report_fields(), **report_fields},
-    )
+    first_name, first = next(iter(study.settings.items()))
+    from_data = records[first_name, next(iter(first.methods))][0].answers.report
+    fields = {
+        "name": study.name,
+        "title": study.title or study.name,
+        "baseline": study.baseline,
+        "measure": study.measure.unit,
+        "skipped": skipped,
+        "figures": study.figures,
+        "average": study.average,
+        "candidates": study.candidates,
+        **from_data,
+        "notes": [*study.notes, *from_data.get("notes", [])],
+        "labels": {**study.labels, **from_data.get("labels", {})},
+        **report_fields,
+    }
+    info = StudyInfo(**fields)
     return StudyResults(info, pd.DataFrame(rows), {k: v for k, v in arrays.items() if v})
 
 

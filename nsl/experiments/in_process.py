@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from nsl._progress import progress
 from nsl.datasets.acquisition import acquire
 from nsl.experiments.evaluation import evaluate
-from nsl.experiments.runner import Record, draw, run_trial
+from nsl.experiments.runner import Record, draw, possible_trials, run_trial
 from nsl.experiments.source import DATA_FOLDER, Source
 from nsl.experiments.study import Setting, Study
 from nsl.experiments.trial import TrialKey
@@ -48,20 +48,20 @@ def run_study(study: Study, data: Any = None, n_jobs: int | None = None) -> Stud
         pools = {pool: read_once(source) for pool, source in setting.pools.items()}
         # The classes of sources are made at run time, and cannot be sent to another process.
         portable = setting.model_copy(update={"data": None, "pools": {}})
-        for number in range(study.trials):
+        for number in possible_trials(setting, range(study.trials), rows):
             places.append(name)
             key = TrialKey(study.seed, study.name, number)
             calls.append(delayed(_run)(portable, key, rows, pools))
 
     records = defaultdict(list)
-    # One thread, as in the pipeline's jobs: the order of a sum must not depend on the machine.
-    with threadpool_limits(1):
-        finished = Parallel(n_jobs, return_as="generator")(calls)
-        for name, by_method in zip(progress(places, "trials"), finished, strict=True):
-            for method, record in by_method.items():
-                records[name, method].append(record)
+    finished = Parallel(n_jobs, return_as="generator")(calls)
+    for name, by_method in zip(progress(places, "trials"), finished, strict=True):
+        for method, record in by_method.items():
+            records[name, method].append(record)
     return evaluate(study, records)
 
 
 def _run(setting: Setting, key: TrialKey, data: Any, pools: dict[str, Any]) -> dict[str, Record]:
-    return run_trial(setting, setting.methods, *draw(setting, key, data, pools))
+    # One thread, as in the pipeline's jobs: the order of a sum must not depend on the machine.
+    with threadpool_limits(1):
+        return run_trial(setting, setting.methods, *draw(setting, key, data, pools))

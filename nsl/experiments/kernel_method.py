@@ -31,6 +31,7 @@ class KernelMethod(Method):
     degree: int | None = Field(default=None, gt=0)
     coef0: float | None = None
     class_weight: Literal["balanced"] | None = None
+    cache_size: float | None = Field(default=None, gt=0)
     grid: KernelGrid | None = None
 
     def kernel_params(self, base: Outcome | None) -> dict[str, Any]:
@@ -38,7 +39,7 @@ class KernelMethod(Method):
         inherited = final_step(base.model).get_params() if base else {}
         fixed = {
             name: inherited.get(name) if getattr(self, name) is None else getattr(self, name)
-            for name in ("kernel", "degree", "coef0", "class_weight")
+            for name in ("kernel", "degree", "coef0", "class_weight", "cache_size")
         }
         return {name: value for name, value in fixed.items() if value is not None}
 

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from nsl.errors import InputError
+from nsl.experiments.compare_entry import write_out
 from nsl.experiments.options import Options, walk
 from nsl.experiments.source import Source
 from nsl.experiments.study import Name, Study
@@ -49,7 +50,10 @@ def parse_params(content: bytes, origin: str = "params.yaml") -> dict[str, Study
 def parse_study(name: str, entry: Mapping[str, Any], seed: int = 0) -> Study:
     """Validate one entry of ``studies:``, which may have a seed of its own."""
     try:
-        return Study.model_validate({"seed": seed, **entry, "name": name})
+        whole = write_out(entry) if "compare" in entry else entry
+        return Study.model_validate({"seed": seed, **whole, "name": name})
+    except InputError as fault:
+        raise InputError(f"  studies.{name}.{fault}") from None
     except ValidationError as error:
         raise InputError(_explain(error, ["studies", name])) from None
 

@@ -24,9 +24,9 @@ class Splitter(Plugin):
         """Draw one trial from what the source read, which is None for a study without data."""
         raise NotImplementedError
 
-    def report_fields(self) -> Mapping[str, Any]:
-        """Return the fields of the report's `StudyInfo` that follow from this protocol."""
-        return {}
+    def most_trials(self, data: Any) -> int | None:
+        """Return how many distinct trials `data` allows, if there is a limit."""
+        return None
 
 
 class Method(Plugin):
@@ -77,6 +77,11 @@ class Export(Plugin):
 
     package = "nsl.experiments.exports"
 
-    def write(self, study: "Study", data: Any, results: "StudyResults", folder: Path) -> None:
-        """Write into `folder`; `data` is what the source of the first setting read."""
+    def write(
+        self, study: "Study", data: Any, results: "StudyResults", folder: Path
+    ) -> Mapping[str, Any] | None:
+        """Write into `folder`; `data` is what the source of the first setting read.
+
+        It may return fields of the report's `StudyInfo`, such as the model's external scores.
+        """
         raise NotImplementedError

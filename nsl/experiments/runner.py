@@ -17,6 +17,12 @@ class Record:
     outcome: Outcome | str
 
 
+def possible_trials(setting: Setting, numbers: Iterable[int], data: Any) -> list[int]:
+    """Drop the numbers of trials that `data` is too small for."""
+    most = setting.split.most_trials(data)
+    return [number for number in numbers if most is None or number < most]
+
+
 def draw(
     setting: Setting, key: TrialKey, data: Any, pools: Mapping[str, Any]
 ) -> tuple[Trial, Answers]:
@@ -36,7 +42,7 @@ def fit_methods(
 
     Only an `Oracle` is given `answers`. A method that skips the trial yields its reason.
     """
-    done: dict[str, Outcome | str] = {}
+    done: dict[str, Outcome | str] = dict(trial.ruled_out)
 
     def outcome_of(name: str) -> Outcome | str:
         if name not in done:

@@ -79,7 +79,7 @@ class Study(Options):
     def _write_out_settings(cls, entry: Any) -> Any:
         if not isinstance(entry, Mapping):
             return entry
-        check_names(entry, [*cls.model_fields, *Setting.model_fields], "key")
+        check_names(entry, [*cls.model_fields, *Setting.model_fields, "compare"], "key")
         common = {key: value for key, value in entry.items() if key in Setting.model_fields}
         own = {key: value for key, value in entry.items() if key not in common}
         settings = own.get("settings", {"default": None})
@@ -112,11 +112,11 @@ def _override(common: Mapping[str, Any], changes: Any) -> Any:
             name: {key: value for key, value in everywhere.items() if key in entry}
             for name, entry in entries.items()
         }
-        common = _merge(common, {"methods": by_method})
-    return _merge(common, changes)
+        common = merge(common, {"methods": by_method})
+    return merge(common, changes)
 
 
-def _merge(old: Any, new: Any) -> Any:
+def merge(old: Any, new: Any) -> Any:
     """Merge mappings key by key. None removes a key, and a change of kind starts afresh."""
     if not isinstance(new, Mapping):
         return new
@@ -131,5 +131,5 @@ def _merge(old: Any, new: Any) -> Any:
         if value is None and key in old:
             del merged[key]
         else:
-            merged[key] = _merge(old.get(key), value)
+            merged[key] = merge(old.get(key), value)
     return merged

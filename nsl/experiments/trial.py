@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils import _safe_indexing
 
 from nsl._typing import Array, Split, Table
 from nsl.experiments.options import Options
@@ -75,6 +74,8 @@ class Trial:
         chooses; None leaves the rows as they are.
     context : mapping
         Whatever else a splitter tells its methods, such as known densities.
+    ruled_out : mapping
+        Reasons, by the name of a method that these data do not allow.
     """
 
     key: TrialKey
@@ -89,6 +90,7 @@ class Trial:
     test_tasks: Array | None = None
     preprocessing: Mapping[str, Any] = field(default_factory=lambda: {"none": None})
     context: Mapping[str, Any] = field(default_factory=dict)
+    ruled_out: Mapping[str, str] = field(default_factory=dict)
     _done: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -99,6 +101,8 @@ class Trial:
 
     def training_rows(self) -> tuple[Table, Array]:
         """Return the rows and labels that the final model is fitted on."""
+        from sklearn.utils import _safe_indexing  # A second of start-up that some jobs can spare.
+
         return _safe_indexing(self.X, self.train), self.y[self.train]
 
     def shared(self, work: Shared) -> Any:
@@ -126,12 +130,16 @@ class Answers:
         Numbers to report in the row of every method.
     arrays : mapping
         Arrays for figures; those of the first trial are kept.
+    report : mapping
+        Fields of the report's `StudyInfo` that follow from the data, taken from the first trial.
+        Notes and labels are added to the study's own.
     """
 
     y: Array
     weights: Array | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
     arrays: Mapping[str, Array] = field(default_factory=dict)
+    report: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

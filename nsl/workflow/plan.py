@@ -16,6 +16,9 @@ from nsl.workflow.stamps import PACKAGE_PARENT, Stamp, changes, checksum, digest
 
 PARAMS = Path("params.yaml")
 
+# Copied now, because some libraries add to it when they are imported.
+_IMPORT_PATH = [Path(folder) for folder in sys.path]
+
 
 class Step(TypedDict):
     """A job but for its inputs."""
@@ -75,7 +78,7 @@ class Plan(TypedDict):
 
     studies: dict[str, StudyPlan]
     compile: Step
-    report: Step
+    report: Stamp
     stamp: Stamp
 
 
@@ -116,5 +119,5 @@ def check_unchanged(plan: Plan, digests: dict[str, str]) -> None:
 
 def installation() -> str:
     """Identify the code of nsl, and the versions of all that is installed beside it."""
-    distributions = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
+    distributions = {path.name for folder in _IMPORT_PATH for path in folder.glob("*.dist-info")}
     return digest([checksum(PACKAGE_PARENT / "nsl"), sorted(distributions)])

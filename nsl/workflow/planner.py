@@ -1,6 +1,8 @@
 """Turn validated studies into a plan, by stamping each step with what it depends on."""
 
+import os
 import pkgutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from nsl.experiments.study import Setting, Study
 from nsl.workflow.imports import Stamper
 from nsl.workflow.jobs import STEPS
 from nsl.workflow.plan import PARAMS, Plan, Series, SettingPlan, SourcePlan, Step, StudyPlan
-from nsl.workflow.stamps import PACKAGE_PARENT, Stamp, digest, join
+from nsl.workflow.stamps import NO_STAMP, PACKAGE_PARENT, Stamp, digest, join
 
 #: Keys of a study that say how it is run, and have no bearing on its results.
 _OPERATIONAL = ("demo", "inputs", "trials_per_job", "mem_mb", "minutes")
@@ -22,66 +24,67 @@ _RESERVED = ("all", "demo", "page", *STEPS)
 
 def make_plan(params: bytes) -> Plan:
     """Validate the contents of params.yaml, and plan every study."""
-    studies = parse_params(params, str(PARAMS))
-    for study in studies.values():
+    stamper = Stamper()
+    planned = {}
+    watched: dict[str, str] = {}
+    for name, study in parse_params(params, str(PARAMS)).items():
+        planner = _StudyPlanner(stamper)
         try:
-            _check(study)
+            _check_names(study)
+            planned[name] = planner.plan(study)
+            _check_inputs(study, planner.users_files)
         except ValueError as fault:
-            raise InputError(f"{PARAMS}:\n  studies.{study.name}: {fault}") from None
-    return _Planner().plan(studies)
+            raise InputError(f"{PARAMS}:\n  studies.{name}: {fault}") from None
+        watched |= planner.users_files
+    return Plan(
+        studies=planned,
+        compile=Step(label="solver", stamp=stamper.stamp([STEPS["compile"]]), arguments={}),
+        report=stamper.stamp([STEPS["report"]]),
+        stamp=Stamp(files=watched, libraries={}),
+    )
 
 
-def _check(study: Study) -> None:
-    """Check what only the pipeline asks of a study."""
+def _check_names(study: Study) -> None:
     if study.name in _RESERVED:
         raise ValueError("a rule or target has this name. Choose another.")
-    figures = pkgutil.iter_modules([str(PACKAGE_PARENT / "nsl/report/figures")])
+    figures = pkgutil.iter_modules([str(PACKAGE_PARENT / "nsl" / "report" / "figures")])
     check_names(study.figures, [module.name for module in figures], "figure")
+
+
+def _check_inputs(study: Study, users_files: Iterable[str]) -> None:
+    """Refuse a study whose results DVC could take for current when they are not."""
     if study.inputs is None:
         raise ValueError(
             "the key 'inputs' is missing. It names the file or folder that DVC watches for this "
             "study; one that reads no files has 'inputs: data/builtin'."
         )
-    for path in _user_files([study.settings, study.measure, study.exports]):
-        if not path.absolute().is_relative_to(study.inputs.absolute()) or ".." in path.parts:
+    for name in users_files:
+        if not Path(os.path.normpath(Path.cwd() / name)).is_relative_to(study.inputs.absolute()):
             raise ValueError(
-                f"DVC would not notice a change to {path}, which lies outside 'inputs: "
-                f"{study.inputs}'. Put the study's files in one folder, and name it as 'inputs'."
+                f"DVC would not notice a change to {name}, which lies outside 'inputs: "
+                f"{study.inputs}'. Put the study's own files in one folder, and name that."
             )
 
 
-def _user_files(options: Any) -> list[Path]:
-    return [value for value in walk(options) if isinstance(value, Path)]
-
-
-class _Planner:
-    def __init__(self) -> None:
-        self._stamper = Stamper()
-        self._stamps: list[Stamp] = []
-
-    def plan(self, studies: dict[str, Study]) -> Plan:
-        planned = {name: self._study(study) for name, study in studies.items()}
-        compile_, report = (
-            Step(label=label, stamp=self._stamp(rule), arguments={})
-            for rule, label in [("compile", "solver"), ("report", "page")]
-        )
-        files = join(self._stamps)["files"]
-        outside = {name: value for name, value in files.items() if not name.startswith("nsl/")}
-        stamp = Stamp(files=outside, libraries={})
-        return Plan(studies=planned, compile=compile_, report=report, stamp=stamp)
+class _StudyPlanner:
+    def __init__(self, stamper: Stamper) -> None:
+        self._stamper = stamper
+        #: Checksums of the data and the modules, other than nsl's, that the study's steps read.
+        self.users_files: dict[str, str] = {}
 
     def _stamp(self, rule: str, *options: Any, modules: tuple[str, ...] = ()) -> Stamp:
         nested = [value for value in walk(options) if isinstance(value, Options)]
         imported = [STEPS[rule], *modules, *(name for value in nested for name in value.modules())]
-        self._stamps.append(self._stamper.stamp(imported, _user_files(options)))
-        return self._stamps[-1]
+        paths = [value for value in walk(options) if isinstance(value, Path)]
+        stamp = self._stamper.stamp(imported, paths)
+        self.users_files |= {k: v for k, v in stamp["files"].items() if not k.startswith("nsl/")}
+        return stamp
 
-    def _study(self, study: Study) -> StudyPlan:
+    def plan(self, study: Study) -> StudyPlan:
         settings = {name: self._setting(study, setting) for name, setting in study.settings.items()}
         options = {key: value for key, value in study.plain().items() if key not in _OPERATIONAL}
         figures = tuple(f"nsl.report.figures.{name}" for name in ["intervals", *study.figures])
-        splitters = [setting.split for setting in study.settings.values()]
-        stamp = self._stamp("evaluate", study.measure, splitters, modules=figures)
+        stamp = self._stamp("evaluate", study.measure, modules=figures)
         fits = {name: setting["fits"] for name, setting in settings.items()}
         arguments = {
             "study": options | {"exports": []},
@@ -142,7 +145,7 @@ class _Planner:
             # No code is stamped: the checksums alone say whether the files are the right ones.
             acquire = Step(
                 label=source.kind,
-                stamp=Stamp(files={}, libraries={}),
+                stamp=NO_STAMP,
                 arguments={"kind": source.kind, "contents": fingerprint(source.downloads)},
             )
         stamp = self._stamp("preprocess", source)

@@ -51,7 +51,7 @@ def published_studies(plan: Plan) -> list[str]:
 
 def page_mark(plan: Plan, studies: list[str]) -> bytes:
     """Return the comment that ends a page made from `studies`, as they are now."""
-    sources = digest([plan["report"]["stamp"], [checksum(_manifest(study)) for study in studies]])
+    sources = digest([plan["report"], [checksum(_manifest(study)) for study in studies]])
     return f"<!-- made from {sources} -->\n".encode()
 
 

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 from nsl.workflow.jobs import Job, finished_jobs
 from nsl.workflow.plan import Plan, SourcePlan, Step
 from nsl.workflow.results import PAGE, is_published, page_is_current
-from nsl.workflow.stamps import Stamp, join
+from nsl.workflow.stamps import NO_STAMP, join
 
 _SHARED_RULES = ("universum", "densities")
-_NO_STAMP = Stamp(files={}, libraries={})
 
 
 class _Need(NamedTuple):
@@ -38,28 +37,22 @@ class Schedule:
         pending = [output for study in studies for output in self._publishing[study]]
         if not pending and page_is_current(self._plan):
             return [str(PAGE)]
-        return [
-            _again(Job(rule="report", label=name, stamp=_NO_STAMP, arguments={}, inputs=pending))
-        ]
+        return [_again(_job("report", Step(label=name, stamp=NO_STAMP, arguments={}), pending))]
 
     def _publish(self, name: str) -> list[str]:
         study = self._plan["studies"][name]
         if is_published(name, study["digest"]):
             return []
         batches = _Batches(self._plan, name).fits()
-        parts = [_job("evaluate", study["evaluate"], batches, batches=batches).submit()]
+        files = _job("evaluate", study["evaluate"], batches, batches=batches).submit()
         if study["export"]:
             source = next(iter(study["settings"].values()))["data"]
             data = _preprocessed(source) if source else None
-            inputs = [*parts, *filter(None, [data])]
-            job = _job("export", study["export"], inputs, results=parts[0], data=data)
-            parts.append(replace(job, resources=study["resources"]).submit())
-        arguments = {"study": name, "digest": study["digest"], "parts": parts}
-        return [
-            _again(
-                Job(rule="publish", label=name, stamp=_NO_STAMP, arguments=arguments, inputs=parts)
-            )
-        ]
+            inputs = [files, *filter(None, [data])]
+            export = _job("export", study["export"], inputs, results=files, data=data)
+            files = replace(export, resources=study["resources"]).submit()
+        step = Step(label=name, stamp=NO_STAMP, arguments={"digest": study["digest"]})
+        return [_again(_job("publish", step, [files], study=name, files=files))]
 
 
 class _Batches:

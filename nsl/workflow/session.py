@@ -3,15 +3,13 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from nsl.workflow.jobs import WORK, Job
 from nsl.workflow.plan import check_unchanged, current_plan
-from nsl.workflow.results import RESULTS, page_is_current, published_studies
+from nsl.workflow.results import RESULTS, page_is_current
 from nsl.workflow.schedule import Schedule
 
 _THREAD_VARIABLES = (
@@ -34,23 +32,22 @@ class Session:
         self._requested: dict[str, str] = {}
         self._lock = FileLock(WORK / "run.lock")
 
-    def targets(self) -> dict[str, Callable[[Any], list[str]]]:
-        """Return the input function of every target."""
-        studies = self._plan["studies"]
-        members = {
-            "all": list(studies),
-            "demo": [name for name, study in studies.items() if study["demo"]],
+    @property
+    def studies(self) -> list[str]:
+        """The names of the studies."""
+        return list(self._plan["studies"])
+
+    def request(self, target: str) -> list[str]:
+        """Submit the jobs that a target needs, and return the files to ask of Snakemake."""
+        planned = self._plan["studies"]
+        groups = {
+            "all": self.studies,
+            "demo": [name for name in planned if planned[name]["demo"]],
             "page": [],
-            **{name: [name] for name in studies},
         }
-        return {name: self._input_function(name, members[name]) for name in members}
-
-    def _input_function(self, target: str, studies: list[str]) -> Callable[[Any], list[str]]:
-        def inputs(_wildcards: Any) -> list[str]:
-            self._requested |= {name: self._plan["studies"][name]["digest"] for name in studies}
-            return self._schedule.target(target, studies)
-
-        return inputs
+        studies = groups.get(target, [target])
+        self._requested |= {name: planned[name]["digest"] for name in studies}
+        return self._schedule.target(target, studies)
 
     def start(self) -> None:
         """Wait for any other run, then sweep up after a killed one. The lock dies with us."""
@@ -69,7 +66,7 @@ class Session:
 
     def salvage(self) -> None:
         """After a failure, still report the studies that finished."""
-        if published_studies(self._plan) and not page_is_current(self._plan):
+        if not page_is_current(self._plan):
             (output,) = self._schedule.target("page", [])
             launch(output, str(Path(output).with_suffix(".log")), threads=1)
 

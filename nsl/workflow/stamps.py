@@ -18,6 +18,9 @@ class Stamp(TypedDict):
     libraries: dict[str, str]
 
 
+NO_STAMP = Stamp(files={}, libraries={})
+
+
 def digest(value: Any) -> str:
     """Identify a value made of JSON's types."""
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:20]

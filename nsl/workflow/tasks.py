@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from nsl.experiments.runner import draw
+from nsl.experiments.runner import draw, possible_trials
 from nsl.experiments.study import Setting
 from nsl.experiments.trial import Answers, Shared, Trial, TrialKey
 
@@ -26,7 +26,7 @@ class Task(BaseModel):
         """Yield each trial; `load` reads the output of another job."""
         data = load(self.data) if self.data else None
         pools = {name: load(output) for name, output in self.pools.items()}
-        for number in self.trials:
+        for number in possible_trials(self.setting, self.trials, data):
             yield draw(self.setting, TrialKey(self.seed, self.study, number), data, pools)
 
     def shared_work(self) -> dict[str, Shared]:

@@ -16,6 +16,10 @@ def or_exit(action):
         sys.exit(str(error))
 
 
+def inputs_of_target(target):
+    return lambda wildcards: or_exit(lambda: session.request(target))
+
+
 def inputs_of(rule):
     return lambda wildcards: pending_inputs(f"work/{rule}/{wildcards.job}.pkl")
 

@@ -1,11 +1,10 @@
-for target, files in (session.targets() if session else {}).items():
+for target in ["demo", "page", *(session.studies if session else [])]:
 
     rule:
         name:
             target
         input:
-            files,
-        default_target: target == "all"
+            inputs_of_target(target),
         localrule: True
 
 

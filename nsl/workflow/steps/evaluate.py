@@ -18,7 +18,9 @@ def run(
     options = Study.model_validate(study)
     stored = {place: record for output in batches for place, record in load(output).items()}
     records = {
-        (setting, method): [stored[series, trial] for trial in range(options.trials)]
+        (setting, method): [
+            stored[series, trial] for trial in range(options.trials) if (series, trial) in stored
+        ]
         for setting, by_method in fits.items()
         for method, series in by_method.items()
     }

@@ -5,7 +5,7 @@ from nsl.workflow.plan import check_unchanged, current_plan
 from nsl.workflow.results import publish
 
 
-def run(study: str, digest: str, parts: list[str]) -> None:
-    """Publish the files that the outputs `parts` hold."""
+def run(study: str, digest: str, files: str) -> None:
+    """Publish the files that the output `files` holds."""
     check_unchanged(current_plan(), {study: digest})
-    publish(study, digest, {name: file for part in parts for name, file in load(part).items()})
+    publish(study, digest, load(files))
