@@ -1,0 +1,25 @@
+"""Another method's learner, applied to rows that are moved back from the pool ``X_target``."""
+
+from dataclasses import replace
+
+from sklearn.base import clone
+
+from nsl.experiments.kernel_method import final_step
+from nsl.experiments.roles import Method
+from nsl.experiments.trial import Outcome, Skip, Trial
+from nsl.experiments.tuning import tune
+from nsl.shift.recentred import Recentred
+
+
+class RecentredMethod(Method):
+    """The base as it was tuned, with the pool's mean moved onto the training mean."""
+
+    base: str
+
+    def fit(self, trial: Trial, base: Outcome | None) -> Outcome:
+        assert base is not None
+        target = trial.pools["X_target"]
+        if target.shape[0] == 0:
+            raise Skip("in one fold, all the shifted rows are of held-out subjects")
+        estimator = Recentred(clone(final_step(base.model)))
+        return replace(tune(trial, estimator, [], {"X_target": (target,)}), params=base.params)

@@ -1,0 +1,1 @@
+"""The parts of a comparison on a user's own tables that are no plug-in of a study."""

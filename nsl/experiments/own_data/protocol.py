@@ -1,0 +1,102 @@
+"""What a comparison tells its reader: the data, the protocol, and why a method did not run."""
+
+import numpy as np
+
+from nsl._typing import Array
+from nsl.datasets.tables.cells import listed, quoted
+from nsl.datasets.tables.problem import Problem
+from nsl.experiments.own_data.pools import MOST_POOL_ROWS
+from nsl.shift.weights import effective_sample_size
+
+_FOR_CLASSES = (
+    "averaging",
+    "universum",
+    "tsvm",
+    "self_learning",
+    "svm_plus",
+    "per_task",
+    "multitask",
+)
+
+
+def ruled_out(problem: Problem) -> dict[str, str]:
+    """Give the reason, by method, for each one that the information at hand does not allow."""
+    if problem.is_regression:
+        return dict.fromkeys(_FOR_CLASSES, "it needs classes, and the target is continuous")
+    reasons = {}
+    if "universum" not in problem.pools:
+        reasons["universum"] = "no rows of neither class were given (--universum)"
+    if "unlabeled" not in problem.pools:
+        reason = "there are no unlabeled rows (--unlabeled, or blank targets)"
+        reasons |= dict.fromkeys(["tsvm", "self_learning"], reason)
+    if problem.X_privileged is None and problem.groups is None:
+        reasons["svm_plus"] = "nothing was given for training only (--privileged, --group)"
+    if len(problem.task_names) < 2:
+        reason = "there is only one task" if problem.task else "no tasks were given (--task)"
+        reasons |= dict.fromkeys(["per_task", "multitask"], reason)
+    elif problem.task_is_split:
+        reasons["per_task"] = "the task is also the split, so no held-out task has a model"
+    elif source := _source_of_new_task(problem):
+        reasons["per_task"] = f"{source} has rows of a task without labeled rows"
+    if "shifted" not in problem.pools:
+        reason = "no rows of another population were given (--shifted)"
+        reasons |= dict.fromkeys(["weighted", "recentred"], reason)
+    return reasons
+
+
+def notes(problem: Problem, folds: int, repeats: int, weights: Array | None) -> list[str]:
+    """Describe the data and the protocol in a few paragraphs."""
+    times = {1: "", 2: ", twice"}.get(repeats, f", {repeats} times")
+    protocol = (
+        f"Every method is tested on the same {folds} folds{times}, and tuned by a further "
+        "cross-validation within each fold's training rows."
+    )
+    if problem.labeled.subjects is not None:
+        protocol += (
+            f" Each of the {problem.labeled.subjects.max() + 1:,} values of "
+            f"{quoted(problem.split_by)} stays on one side."
+        )
+    if problem.task_is_split:
+        protocol += " Every held-out task is new, so multi-task predicts by its common function."
+    paragraphs = [_data(problem), protocol]
+    if weights is not None:
+        paragraphs.append(
+            "Errors are estimates for the shifted rows: each test row counts by its importance "
+            f"(IWCV), which leaves an effective {effective_sample_size(weights):,.0f} of "
+            f"{len(weights):,} rows. This assumes that the features have shifted and their bearing "
+            "on the target has not. A drifting sensor breaks that assumption, and only labeled "
+            "rows from after the drift (--test) can show what recentring gains there."
+        )
+    return paragraphs
+
+
+def _data(problem: Problem) -> str:
+    n_text, n_features = len(problem.coding.categories), len(problem.coding.columns)
+    text = f"{len(problem.y):,} labeled rows of {n_features:,} feature{'s' * (n_features > 1)}"
+    text += f", {n_text:,} of them text." if n_text else "."
+    if problem.is_regression:
+        text += f" Predicting the mean has a squared error of {problem.y.var():.3g}."
+    else:
+        counts = np.bincount(problem.y)
+        sizes = [f"{quoted(c)} ({n:,})" for c, n in zip(problem.classes, counts, strict=True)]
+        text += (
+            f" The classes are {listed(sizes)}; always naming the largest would be wrong for "
+            f"{1 - counts.max() / counts.sum():.1%} of them."
+        )
+    if problem.positive is not None:
+        text += f" The positive class is {quoted(problem.classes[problem.positive])}."
+    for role, parts in problem.pools.items():
+        size = sum(map(len, parts))
+        sampled = f", of which {MOST_POOL_ROWS:,} train" if size > MOST_POOL_ROWS else ""
+        text += f" {role.capitalize()} rows: {size:,}{sampled}."
+    if problem.cohort is not None:
+        text += f" External test rows: {len(problem.cohort):,}."
+    return text
+
+
+def _source_of_new_task(problem: Problem) -> str | None:
+    """Name a table whose rows the final model must predict, and that has a task of its own."""
+    for rows in (*problem.pools.get("unlabeled", []), problem.cohort):
+        if rows and rows.tasks is not None and rows.tasks.max() >= len(problem.task_names):
+            return rows.source
+    return None

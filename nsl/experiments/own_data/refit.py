@@ -1,0 +1,66 @@
+"""What follows the verdict: the final model, the unlabeled rows' labels, the external test."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from nsl.datasets.tables.problem import Problem, Rows
+from nsl.errors import InputError
+from nsl.experiments.own_data.freeze import freeze
+from nsl.experiments.own_data.model import Model
+from nsl.experiments.runner import fit_methods
+from nsl.experiments.saved_model import save
+from nsl.experiments.splits.nested import Nested
+from nsl.experiments.study import Study
+from nsl.experiments.trial import Outcome, TrialKey
+from nsl.report.spreadsheet import write_csv
+from nsl.report.study import StudyResults
+from nsl.report.verdict import verdict
+
+
+@dataclass(frozen=True)
+class Refit:
+    """The recommended model, its labels for any unlabeled rows, and scores on any cohort."""
+
+    model: Model
+    labels: pd.DataFrame | None
+    external: dict[str, dict[str, float | None]]
+
+    def write(self, folder: Path) -> None:
+        """Write the model and the labels."""
+        save(self.model, folder)
+        if self.labels is not None:
+            write_csv(self.labels, folder / "labels.csv")
+
+
+def refit(study: Study, problem: Problem, results: StudyResults) -> Refit:
+    """Tune and fit on all labeled rows. The verdict is in before the cohort is scored."""
+    best = verdict(results).method
+    setting = next(iter(study.settings.values()))
+    if not isinstance(setting.split, Nested):
+        raise InputError(f"{study.name}: a model is exported only with the split 'nested'.")
+    trial, answers = setting.split.whole(problem, TrialKey(study.seed, study.name, 0))
+    with threadpool_limits(1):
+        fitted = fit_methods(setting.methods, results.methods if answers else [best], trial)
+    outcomes = {name: outcome for name, outcome in fitted.items() if isinstance(outcome, Outcome)}
+    model = freeze(problem, best, trial, outcomes[best].model)
+    scores = {name: study.measure.score(answers, o) for name, o in outcomes.items() if answers}
+    external = {
+        name: {measure: None if pd.isna(value) else value for measure, value in row.items()}
+        for name, row in scores.items()
+    }
+    return Refit(model, _labels(model, problem.pools.get("unlabeled", [])), external)
+
+
+def _labels(model: Model, tables: list[Rows]) -> pd.DataFrame | None:
+    """Name each row by its identifier or else its place, and by its table if there are two."""
+    has_ids = all(rows.ids is not None for rows in tables)
+    parts = []
+    for rows in tables:
+        names: dict[Any, Any] = {"table": Path(rows.source).name} if len(tables) > 1 else {}
+        names |= {model.id: rows.ids} if has_ids else {"row": rows.places}
+        parts.append(pd.concat([pd.DataFrame(names), model.tabulate(rows.X, rows.tasks)], axis=1))
+    return pd.concat(parts, ignore_index=True) if parts else None

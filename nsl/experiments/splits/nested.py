@@ -1,0 +1,143 @@
+"""Nested, repeated, stratified cross-validation on a user's table."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from nsl._typing import Array
+from nsl.datasets.tables.cells import as_text
+from nsl.datasets.tables.problem import Problem, Rows
+from nsl.errors import InputError
+from nsl.experiments.own_data import protocol
+from nsl.experiments.own_data.checks import check_problem
+from nsl.experiments.own_data.encoder import Encoder
+from nsl.experiments.own_data.folds import FEW_SUBJECTS, FOLDS, Layout
+from nsl.experiments.own_data.pools import importance, pools_for
+from nsl.experiments.roles import Splitter
+from nsl.experiments.trial import Answers, Trial, TrialKey
+
+# With more rows than these, three inner folds choose as well as five, and one repeat is precise.
+_MANY_ROWS, _VERY_MANY_ROWS = 1000, 3000
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableAnswers(Answers):
+    """Answers that also know the number of classes, 0 in a regression, and the positive one."""
+
+    n_classes: int
+    positive: int | None
+
+
+class Nested(Splitter):
+    """Each trial is one fold of one repeat, and has inner folds of its own for tuning.
+
+    Without `repeats`, there are three, or one for a large table.
+    """
+
+    repeats: int | None = Field(default=None, gt=0, le=100, strict=True)
+
+    def most_trials(self, data: Problem) -> int:
+        folds, repeats = self._design(Layout.of(data))
+        return folds * repeats
+
+    def draw(self, data: Problem, key: TrialKey) -> tuple[Trial, Answers]:
+        key, layout = _nameless(key), Layout.of(data)
+        check_problem(data)
+        folds, repeats = self._design(layout)
+        repeat, fold = divmod(key.number, folds)
+        train, test = layout.deal(folds, key.at(repeat).rng("outer folds"))[fold]
+        weights = _scoring_weights(data, key)
+        report: dict[str, Any] = {
+            "test_to_train": 1 / (folds - 1),
+            "notes": protocol.notes(data, folds, repeats, weights),
+        }
+        if data.is_regression:
+            report |= {"measure": "mean_squared_error", "labels": _REGRESSION_LABELS}
+        answers = TableAnswers(
+            y=data.y[test],
+            weights=None if weights is None else weights[test],
+            arrays={"classes": np.array([as_text(label) for label in data.classes])},
+            report=report,
+            n_classes=len(data.classes),
+            positive=data.positive,
+        )
+        return _trial(data, key, train, test, data.labeled.take(test)), answers
+
+    def whole(self, data: Problem, key: TrialKey) -> tuple[Trial, Answers | None]:
+        """Return the trial that trains on every labeled row, and tests on any external cohort."""
+        everything, cohort = np.arange(len(data.y)), data.cohort
+        tested = data.labeled.take(everything[:1]) if cohort is None else cohort
+        trial = _trial(data, _nameless(key), everything, everything[:0], tested)
+        if cohort is None or cohort.y is None:
+            return trial, None
+        y = cohort.y.astype(data.y.dtype)
+        return trial, TableAnswers(y=y, n_classes=len(data.classes), positive=data.positive)
+
+    def _design(self, layout: Layout) -> tuple[int, int]:
+        """Return the numbers of folds and repeats. Every fold is to have every class."""
+        most = int(layout.subjects_by_class.min())
+        if layout.n_subjects <= FEW_SUBJECTS:
+            return most, 1
+        return min(most, FOLDS), self.repeats or (1 if len(layout.classes) > _VERY_MANY_ROWS else 3)
+
+
+_REGRESSION_LABELS = {
+    "svm": "least-squares SVM",
+    "weighted": "weighted least-squares SVM",
+    "recentred": "recentred least-squares SVM",
+}
+
+
+def _nameless(key: TrialKey) -> TrialKey:
+    """Leave the study's name out of the seeds, so that it gives what `nsl compare` gives."""
+    return replace(key, study="")
+
+
+def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, tested: Rows) -> Trial:
+    """Return what the methods may see: the rows `train`, and nothing of the rows `held_out`."""
+    layout, rows = Layout.of(problem).take(train), problem.labeled.take(train)
+    folds = min(FOLDS if len(train) <= _MANY_ROWS else 3, layout.n_subjects)
+    aligned, context = {}, {"is_text": problem.coding.is_text}
+    if problem.privileged_coding is not None and problem.X_privileged is not None:
+        aligned["X_privileged"] = problem.X_privileged[train]
+        context["privileged_preprocessing"] = Encoder(problem.privileged_coding.is_text)
+    if problem.groups is not None:
+        aligned["privileged_groups"] = problem.groups[train]
+    test_tasks = tested.tasks
+    if problem.task_is_split:
+        test_tasks = np.full(len(tested), len(problem.task_names))
+    return Trial(
+        key=key,
+        X=rows.X,
+        y=problem.y[train],
+        splits=layout.deal(folds, key.rng("inner folds")),
+        X_test=tested.X,
+        pools=pools_for(problem, train, held_out, key),
+        aligned=aligned,
+        tasks=rows.tasks,
+        test_tasks=test_tasks,
+        preprocessing={"standard": Encoder(problem.coding.is_text)},
+        context=context,
+        ruled_out=protocol.ruled_out(problem),
+    )
+
+
+def _scoring_weights(problem: Problem, key: TrialKey) -> Array | None:
+    """Return the importance of every labeled row. It serves the measure; no method sees it."""
+    if "shifted" not in problem.pools:
+        return None
+    everything = np.arange(len(problem.y))
+    shifted = pools_for(problem, everything, everything[:0], key)["X_target"]
+    source = problem.pools["shifted"][0].source
+    if shifted.shape[0] < 10:
+        raise InputError(f"{source} has too few rows to show a shift. Give ten or more.")
+    try:
+        return importance(problem.labeled.X, shifted, problem.coding.is_text)
+    except InputError as cause:
+        raise InputError(
+            f"No error can be estimated for {source}. {cause}. Label some rows like them, or "
+            "--ignore the columns that set the two tables apart. If they are merely offset, as "
+            "by a drifting sensor, use nsl.Recentred from Python."
+        ) from None
