@@ -4,6 +4,7 @@ import base64
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,9 +68,14 @@ class Section:
 
     def bar(self, difference: Estimate | None) -> Bar:
         """Place a difference on the axis that all of the study's tables share."""
+        return _bar(difference, *self._axis)
+
+    @cached_property
+    def _axis(self) -> tuple[float, float]:
         drawn = [c.drawn for table in self.tables for row in table.rows for c in row if c.drawn]
         ends = [0.0, *(end for estimate in drawn for end in _ends(estimate))]
-        return _bar(difference, min(ends), max(ends))
+        # Zero stays clear of both ends, so that both sides can be seen.
+        return min(*ends, -max(ends) / 3), max(*ends, -min(ends) / 3)
 
 
 def write_page(folders: Iterable[Path], path: Path) -> None:
@@ -121,7 +127,7 @@ def _headlines(results: StudyResults) -> list[Headline]:
                 unit.plain(baseline) + suffix,
                 results.info.label(best.method),
                 unit.plain(best.error.mean) + suffix,
-                difference_cell(difference, unit),
+                difference_cell(best, unit),
                 # Studies differ in unit and difficulty, so the axis is relative to the baseline.
                 _bar(difference, -baseline, baseline / 2),
             )

@@ -66,22 +66,28 @@ def draw_projections(
     decision: Array,
     y: Array,
     pool_decision: Array | None = None,
-    pool_name: str = "pool",
+    classes: Array | None = None,
 ) -> None:
-    """Draw the histogram of projections from decision values that are already computed."""
+    """Draw the histogram of projections from decision values that are already computed.
+
+    Given `classes`, `y` holds positions in it.
+    """
     edges = _bin_edges(decision if pool_decision is None else np.append(decision, pool_decision))
     for label, colour in zip(np.unique(y), CLASS_COLOURS, strict=False):
         shares = _shares(decision[y == label], edges)
         fill = to_rgba(colour, 0.55)
-        ax.stairs(shares, edges, fill=True, facecolor=fill, linewidth=0, label=f"class {label}")
+        name = label if classes is None else classes[label]
+        ax.stairs(shares, edges, fill=True, facecolor=fill, linewidth=0, label=f"class {name}")
     if pool_decision is not None:
         shares = _shares(pool_decision, edges)
-        ax.stairs(shares, edges, color=POOL_COLOUR, linewidth=1.3, label=pool_name)
+        ax.stairs(shares, edges, color=POOL_COLOUR, linewidth=1.3, label="pool")
     ax.axvline(0, color=MUTED, linewidth=0.7)
     for margin in (-1, 1):
         ax.axvline(margin, color=MUTED, linewidth=0.7, linestyle=(0, (4, 3)))
     ax.set(xlabel="Decision value (margins dashed)", ylabel="Rows (%)")
-    ax.set_ylim(0, 1.22 * ax.get_ylim()[1])
+    # Room for the legend, with no tick above 100%.
+    top = 1.22 * ax.get_ylim()[1]
+    ax.set(yticks=[tick for tick in ax.get_yticks() if tick <= min(top, 100)], ylim=(0, top))
     legend = ax.legend(
         loc="upper center", ncols=3, frameon=True, framealpha=1, edgecolor="none",
         borderaxespad=0, handlelength=1, handletextpad=0.5, columnspacing=1,

@@ -78,8 +78,9 @@ class StudyInfo(BaseModel):
         return "setting" if self.average else "fold" if self.test_to_train else "trial"
 
     def label(self, method: str) -> str:
-        """Return the method's name for readers."""
-        return self.labels.get(method, method)
+        """Return the method's name for readers, which for the oracle always says so."""
+        label = self.labels.get(method, method)
+        return f"{label} ({ORACLE})" if method == ORACLE and ORACLE not in label.lower() else label
 
 
 @dataclass(frozen=True)

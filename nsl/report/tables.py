@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from nsl.report.published import Published, published_figures
@@ -26,6 +27,7 @@ _DIAGNOSTICS = {
     "between_margins": ("Between margins", "the Universum's share between the margins"),
     "kl": ("KL divergence", "how far the inputs shift from training to test"),
     "effective_size": ("Effective size", "what the weighted training rows are worth in equal ones"),
+    "little_overlap_percent": ("Barely overlap (%)", "trials whose two samples barely overlapped"),
 }
 
 Tone = Literal["", "lowest", "better", "worse"]
@@ -49,10 +51,15 @@ class Table:
     headings: list[str]
     rows: list[list[Cell]]
 
-    @property
-    def columns(self) -> list[tuple[Cell, ...]]:
-        """The cells by column."""
-        return list(zip(*self.rows, strict=True))
+    @cached_property
+    def detail_widths(self) -> list[int]:
+        """The length of the longest detail in each column."""
+        return [max(len(cell.detail) for cell in column) for column in zip(*self.rows, strict=True)]
+
+    @cached_property
+    def drawn_columns(self) -> set[int]:
+        """The positions of the columns that hold differences to draw."""
+        return {position for row in self.rows for position, cell in enumerate(row) if cell.drawn}
 
     @property
     def name_columns(self) -> int:
@@ -110,15 +117,18 @@ def footnotes(results: StudyResults) -> list[str]:
     return notes
 
 
-def difference_cell(difference: Estimate | None, unit: Unit) -> Cell:
+def difference_cell(summary: Summary, unit: Unit) -> Cell:
     """Write a paired difference with its interval, toned if that leaves out zero."""
+    difference = summary.difference
     if difference is None:
         return Cell()
     if difference.trials < 2:
         return Cell(unit.signed(difference.mean), drawn=difference)
     interval = f"[{unit.signed(difference.low)}, {unit.signed(difference.high)}]"
     tone: Tone = "better" if difference.high < 0 else "worse" if difference.low > 0 else ""
-    return Cell(unit.signed(difference.mean), interval, tone, difference)
+    return Cell(
+        unit.signed(difference.mean), interval, "" if summary.method == ORACLE else tone, difference
+    )
 
 
 def _comparison(results: StudyResults, summaries: Mapping[str, list[Summary]]) -> Table:
@@ -129,7 +139,7 @@ def _comparison(results: StudyResults, summaries: Mapping[str, list[Summary]]) -
     records = []
     for setting, methods in summaries.items():
         for summary in _in_order(results, methods):
-            difference = difference_cell(summary.difference, unit)
+            difference = difference_cell(summary, unit)
             figures = {
                 "Rank": Cell(str(_rank(summary, methods)) if is_ranked else ""),
                 unit.heading: _error_cell(summary, methods, unit),
@@ -196,7 +206,7 @@ def _beside_gain(results: StudyResults, summaries: Mapping[str, list[Summary]]) 
     extras = [name for name in results.extras if name not in shown]
     records = [
         _names(results, setting, summary.method)
-        | {"Difference": _without_drawing(difference_cell(summary.difference, unit))}
+        | {"Difference": _without_drawing(difference_cell(summary, unit))}
         | _extra_cells(summary.extras, extras)
         for setting, methods in summaries.items()
         for summary in methods

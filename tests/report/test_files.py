@@ -40,9 +40,12 @@ def test_table_sets_ours_beside_the_published_figure(study):
 
 def test_oracle_is_labelled_and_never_the_best(study):
     errors = {"svm": [0.36, 0.38], "iwcv": [0.0791, 0.0793], "oracle": [0.07, 0.07]}
-    text = markdown_table(study({"known": errors}, measure="mean_squared_error"))
+    text = markdown_table(
+        study({"known": errors}, measure="mean_squared_error", labels={"oracle": "Best"})
+    )
     assert "**0.0792**" in text
     assert "**0.0700**" not in text
+    assert "Best (oracle)" in text
     assert "test labels" in text
 
 

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from sklearn.datasets import make_blobs
 
 from nsl import SVC, plot_projections
+from nsl.report.figures.projections import draw
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,20 @@ def test_changes_no_setting_and_draws_labels_as_text(fitted):
     plt.close(ax.figure)
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["class $a^{$", "class b"]
     assert dict(matplotlib.rcParams) == before
+
+
+def test_study_figure_sets_the_baseline_beside_each_pool_and_names_the_classes(study):
+    svm = {"decision": np.array([-1.0, 1.0]), "y": np.array([0, 1])}
+    pools = {"pool_decision": np.zeros(3), "base_pool_decision": np.ones(3)}
+    arrays = {"": {"classes": np.array(["well", "sick"])}, "svm": svm, "averaging": svm | pools}
+    results = study(
+        {"cv": {"svm": 2, "averaging": 1}}, arrays={("cv", m): a for m, a in arrays.items()}
+    )
+    (plot,) = draw(results)
+    for ax, pool_at in zip(plot.figure.axes, (1, 0), strict=True):
+        assert ax.get_legend_handles_labels()[1] == ["class well", "class sick", "pool"]
+        shares, edges, _ = ax.patches[-1].get_data()
+        assert edges[shares.argmax()] < pool_at < edges[shares.argmax() + 1]
 
 
 def test_refuses_what_it_cannot_show(fitted):

@@ -14,7 +14,7 @@ def draw(results: StudyResults) -> Iterator[Plot]:
     """Draw the first and the last setting whose methods export ``decision`` and ``y``.
 
     A method may add its ``pool_decision``. One that also exports ``base_pool_decision`` is drawn
-    beside the baseline's view of the same pool.
+    beside the baseline's view of the same pool. If the trial exports ``classes``, ``y`` indexes it.
     """
     exported = {key: arrays for key, arrays in results.arrays.items() if "decision" in arrays}
     settings = [s for s in results.settings if any(setting == s for setting, _ in exported)]
@@ -25,9 +25,10 @@ def draw(results: StudyResults) -> Iterator[Plot]:
 
 def _plot(results: StudyResults, setting: str, by_method: _Exported) -> Plot:
     panels = list(_panels(results, by_method))
+    classes = results.arrays.get((setting, ""), {}).get("classes")
     figure, axes = new_panels(len(panels), row_height=2.2, most_columns=2, sharex=True)
     for ax, (title, arrays, pool) in zip(axes, panels, strict=True):
-        draw_projections(ax, arrays["decision"], arrays["y"], pool)
+        draw_projections(ax, arrays["decision"], arrays["y"], pool, classes)
         ax.set_title(title)
     for ax in axes[:-2]:
         ax.set_xlabel("")
