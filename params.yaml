@@ -94,7 +94,7 @@ studies:
     trials: 10
     trials_per_job: 5
     methods:
-      svm: {kernel: rbf, grid: {C: [10, 3, 1, 30], gamma: [0.02, 0.01, 0.04, 0.005]}}
+      svm: {kernel: rbf, cache_size: 400, grid: {C: [10, 3, 1, 30], gamma: [0.02, 0.01, 0.04, 0.005]}}
       other_digits:
         kind: universum
         base: svm
@@ -133,13 +133,13 @@ studies:
     trials: 40
     trials_per_job: 20
     methods:
-      svm: {kernel: linear, grid: {C: [1, 0.01, 100]}}
+      svm: {kernel: rbf, grid: {C: [10, 1, 100], gamma: [0.004, 0.002, 0.008, 0.001]}}
       averaging:
         kind: universum
         base: svm
         generator: averaging
         size: 100
-        grid: &universum_faces_grid {universum_weight: [0.001, 0.0001, 0.01], epsilon: [0.05, 0, 0.2]}
+        grid: &universum_faces_grid {universum_weight: [0.01, 0.001, 0.1], epsilon: [0.05, 0, 0.2]}
       empirical: {kind: universum, base: svm, generator: empirical, size: 100, grid: *universum_faces_grid}
       animals: {kind: universum, base: svm, pool: animals, size: 100, grid: *universum_faces_grid}
     settings:
@@ -448,3 +448,19 @@ studies:
       subject9_session3: {split: {subject: 9, test: 3}}
       subject9_session4: {split: {subject: 9, test: 4}}
     figures: [shift_gain]
+
+  # What `nsl compare` runs, as a study. docs/own-data.md describes the keys.
+  own_data:
+    title: An example of your own data
+    notes: [Synthetic patients at three sites; data/example/README.md says how they were drawn.]
+    demo: true
+    inputs: data/example
+    compare:
+      train: data/example/patients.csv
+      target: outcome
+      id: patient
+      task: site
+      privileged: [biopsy]
+    methods:
+      logistic: {kind: sklearn, estimator: sklearn.linear_model.LogisticRegression, grid: {C: [1, 0.1, 10]}}
+    labels: {logistic: logistic regression}

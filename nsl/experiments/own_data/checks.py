@@ -1,6 +1,9 @@
 """Faults that show only once a problem's rows are encoded."""
 
+from collections import Counter
+
 import numpy as np
+from scipy.stats import binom
 
 from nsl._typing import Matrix
 from nsl.datasets.tables.cells import quoted
@@ -8,13 +11,14 @@ from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
 from nsl.experiments.own_data.encoding import Encoding
 from nsl.experiments.own_data.functions import squared_lengths
+from nsl.experiments.own_data.pools import contents
 
 # Tighter than the estimators' own check, which would speak up in the middle of the run.
 _MOST_LONGER, _MOST_SHORTER = 10.0, 25.0
 
 
 def check_problem(problem: Problem) -> None:
-    """Refuse features that never vary, and other tables that are on another scale."""
+    """Refuse features that never vary, pools on another scale, and a cohort that is not new."""
     labeled = problem.labeled
     encoding = Encoding.learn(labeled.X, problem.coding.is_text)
     features = encoding.apply(labeled.X)
@@ -28,6 +32,22 @@ def check_problem(problem: Problem) -> None:
         lengths = np.sqrt(squared_lengths(sample))
         if np.median(lengths) > _MOST_LONGER * usual or 0 < lengths.max() < usual / _MOST_SHORTER:
             raise _scale_error(problem, encoding, rows, sample)
+    if problem.cohort is not None:
+        _check_external(problem.cohort, labeled)
+
+
+def _check_external(cohort: Rows, labeled: Rows) -> None:
+    """Refuse a cohort with more copies of labeled rows than chance would explain."""
+    counts = Counter(contents(labeled.X))
+    is_copy = np.array([row in counts for row in contents(cohort.X)])
+    # A new row equals a labeled one about as often as a labeled one equals another.
+    by_chance = (sum(n for n in counts.values() if n > 1) + 1) / len(labeled)
+    if binom.sf(is_copy.sum() - 1, len(cohort), min(3 * by_chance, 1)) < 1e-3:
+        raise InputError(
+            f"{cohort.source}, row {cohort.places[is_copy][0]}: the features are those of a "
+            f"labeled row of {labeled.source}, as in {is_copy.sum():,} rows in all. A test on "
+            "training rows flatters the model: remove them from one of the tables."
+        )
 
 
 def _scale_error(problem: Problem, encoding: Encoding, rows: Rows, sample: Matrix) -> InputError:

@@ -27,12 +27,12 @@ def pools_for(problem: Problem, train: Array, test: Array, key: TrialKey) -> dic
     features, every row has its equals.
     """
     labeled = problem.labeled
-    secret = set(_contents(labeled.X[test])) - set(_contents(labeled.X[train]))
+    secret = set(contents(labeled.X[test])) - set(contents(labeled.X[train]))
     held_out = test[:0] if labeled.subjects is None else labeled.subjects[test]
     pools = {}
     for role, parts in problem.pools.items():
         X, subjects = _sample(parts, key.at(0).rng(role))
-        is_copy = np.array([row in secret for row in _contents(X)])
+        is_copy = np.array([row in secret for row in contents(X)])
         pools[POOL_NAMES[role]] = X[~is_copy & ~np.isin(subjects, held_out)]
     return pools
 
@@ -62,7 +62,8 @@ def _sample(parts: list[Rows], rng: np.random.Generator) -> tuple[Matrix, Array]
     return X[chosen], subjects[chosen]
 
 
-def _contents(X: Matrix) -> Iterator[bytes]:
+def contents(X: Matrix) -> Iterator[bytes]:
+    """Yield, for each coded row, bytes that equal rows share."""
     if sparse.issparse(X):
         X = X.sorted_indices()
         X.eliminate_zeros()

@@ -12,7 +12,7 @@ from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
 from nsl.experiments.own_data import protocol
 from nsl.experiments.own_data.checks import check_problem
-from nsl.experiments.own_data.encoder import Encoder
+from nsl.experiments.own_data.encoder import CorrectingEncoder, Encoder, side_by_side
 from nsl.experiments.own_data.folds import FEW_SUBJECTS, FOLDS, Layout
 from nsl.experiments.own_data.pools import importance, pools_for
 from nsl.experiments.roles import Splitter
@@ -99,12 +99,14 @@ def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, teste
     """Return what the methods may see: the rows `train`, and nothing of the rows `held_out`."""
     layout, rows = Layout.of(problem).take(train), problem.labeled.take(train)
     folds = min(FOLDS if len(train) <= _MANY_ROWS else 3, layout.n_subjects)
-    aligned, context = {}, {"is_text": problem.coding.is_text}
+    is_text, correcting = problem.coding.is_text, [rows.X]
+    privileged_is_text = np.zeros(0, bool)
     if problem.privileged_coding is not None and problem.X_privileged is not None:
-        aligned["X_privileged"] = problem.X_privileged[train]
-        context["privileged_preprocessing"] = Encoder(problem.privileged_coding.is_text)
-    if problem.groups is not None:
-        aligned["privileged_groups"] = problem.groups[train]
+        privileged_is_text = problem.privileged_coding.is_text
+        correcting.append(problem.X_privileged[train])
+    aligned = {} if problem.groups is None else {"privileged_groups": problem.groups[train]}
+    if aligned or len(correcting) > 1:
+        aligned["X_privileged"] = side_by_side(correcting)
     test_tasks = tested.tasks
     if problem.task_is_split:
         test_tasks = np.full(len(tested), len(problem.task_names))
@@ -118,8 +120,11 @@ def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, teste
         aligned=aligned,
         tasks=rows.tasks,
         test_tasks=test_tasks,
-        preprocessing={"standard": Encoder(problem.coding.is_text)},
-        context=context,
+        preprocessing={"standard": Encoder(is_text)},
+        context={
+            "is_text": is_text,
+            "privileged_preprocessing": CorrectingEncoder(is_text, privileged_is_text),
+        },
         ruled_out=protocol.ruled_out(problem),
     )
 
