@@ -12,6 +12,7 @@ from nsl._typing import Array, Table
 from nsl.report.style import CLASS_COLOURS, MUTED, POOL_COLOUR
 
 _MOST_BINS = 70
+_LONGEST_NAME = 18
 
 
 def plot_projections(
@@ -76,7 +77,8 @@ def draw_projections(
     for label, colour in zip(np.unique(y), CLASS_COLOURS, strict=False):
         shares = _shares(decision[y == label], edges)
         fill = to_rgba(colour, 0.55)
-        name = label if classes is None else classes[label]
+        name = str(label if classes is None else classes[label])
+        name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
         ax.stairs(shares, edges, fill=True, facecolor=fill, linewidth=0, label=f"class {name}")
     if pool_decision is not None:
         shares = _shares(pool_decision, edges)

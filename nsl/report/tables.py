@@ -229,7 +229,7 @@ def _setting_extras(results: StudyResults) -> list[str]:
     """Find the extras of an averaged study that do not depend on the method."""
     if not results.info.average:
         return []
-    spread = results.rows.groupby(["setting", "trial"])[results.extras].nunique().max()
+    spread = results.rows.groupby(["setting", "trial"])[results.extras].nunique(dropna=False).max()
     return [name for name in results.extras if spread[name] == 1 and name not in _SCORES]
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from nsl.errors import InputError
 from nsl.report.statistics import Summary, main_summaries
 from nsl.report.study import StudyResults
 from nsl.report.units import Unit
@@ -25,7 +26,12 @@ def verdict(results: StudyResults) -> Verdict:
     of candidates. Of several such, the one with the lowest error is taken.
     """
     info, unit = results.info, Unit(results)
-    (summaries,) = main_summaries(results).values()
+    summaries, *other_settings = main_summaries(results).values()
+    if other_settings:
+        raise InputError(
+            f"The study {info.name!r} names candidates, but a verdict needs one table. "
+            "Keep one setting, set average: true, or remove the candidates."
+        )
     baseline = next(summary for summary in summaries if summary.method == info.baseline)
     rivals = [s for s in summaries if s.difference and s.method in (info.candidates or ())]
     rivals.sort(key=lambda summary: summary.error.mean)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from nsl.errors import InputError
 from nsl.report.parameters import choices, on_edge
 from nsl.report.statistics import estimate, metrics, summarise
 from nsl.report.verdict import verdict
@@ -70,6 +71,13 @@ def test_verdict_keeps_the_baseline_otherwise(study, other, candidates, reason):
     method, sentence = verdict(results)
     assert method == "svm"
     assert reason in sentence
+
+
+def test_verdict_needs_one_table(study):
+    errors = {setting: {"svm": 2, "other": 1} for setting in "ab"}
+    assert verdict(study(errors, candidates=["other"], average=True)).method == "other"
+    with pytest.raises(InputError, match="one table"):
+        verdict(study(errors, candidates=["other"]))
 
 
 def test_verdict_rarely_claims_a_gain_among_equal_methods_on_correlated_folds(study):
