@@ -5,7 +5,6 @@ from scipy import sparse
 
 from nsl._solver.gram import Gram, LinearGram
 from nsl._solver.jit import compiled
-from nsl._solver.points import SparsePoints
 from nsl._typing import Array
 
 
@@ -74,9 +73,8 @@ def with_mean_row(gram: Gram, rows: Array, pool: Array, anchor: int) -> Gram:
     `anchor` must be the number of rows in `gram`.
     """
     if isinstance(gram, LinearGram) and gram.is_sparse:
-        values = gram.points.values
-        mean = sparse.csr_array(values[pool].mean(axis=0)[None])
-        return LinearGram(SparsePoints(sparse.vstack([values, mean], format="csr")))
+        mean = sparse.csr_array(gram.weights(pool, np.full(len(pool), 1 / len(pool)))[None])
+        return LinearGram(sparse.vstack([gram.X, mean], format="csr"))
     return _AnchoredGram(gram, rows, pool, anchor)
 
 

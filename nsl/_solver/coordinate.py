@@ -7,6 +7,7 @@ the constraint. Otherwise the method of multipliers enforces the constraint.
 
 import numpy as np
 
+from nsl._solver.compressed import Compressed, entries
 from nsl._solver.dual import Dual
 from nsl._solver.gram import LinearGram
 from nsl._solver.jit import compiled
@@ -21,15 +22,15 @@ def coordinate_descent(
     dual: Dual, gram: LinearGram, beta: Array, tol: float, max_steps: int
 ) -> tuple[Array, int]:
     """Return a feasible point at or near the optimum of a one-group dual, and the steps taken."""
-    X, rows, beta = gram.points.values, dual.rows, beta.copy()
+    X, rows, beta = gram.X, dual.rows, beta.copy()
     is_anchor = np.isinf(dual.upper)
     anchored = bool(is_anchor.any())
     beta[is_anchor] = 0
-    centre = _weigh(X, rows, is_anchor if anchored else np.full(len(rows), 1 / len(rows)))
+    centre = gram.weights(rows, is_anchor * 1.0 if anchored else np.full(len(rows), 1 / len(rows)))
     lean = (X @ centre)[rows]
     curvature = gram.points.squared_norms[rows] - 2 * lean + centre @ centre
     penalty = 0.0 if anchored else 0.02 * curvature.mean()
-    weights = _weigh(X, rows, beta)
+    weights = gram.weights(rows, beta)
     intercept = dual.target[is_anchor].sum()
     terms = np.stack([dual.target, dual.lower, dual.upper, dual.kink, lean, curvature + penalty])
     terms = np.ascontiguousarray(terms.T)  # One cache line for all that a step reads.
@@ -41,7 +42,7 @@ def coordinate_descent(
         order = shuffle.permutation(active)[: max_steps - n_steps]
         level = intercept - weights @ centre
         violation, n_kept, n_moved = _sweep(
-            (X.data, X.indices, X.indptr),
+            Compressed.of(X),
             rows,
             terms,
             order,
@@ -63,15 +64,9 @@ def coordinate_descent(
     return dual.feasible(beta), n_steps
 
 
-def _weigh(X: Array, rows: Array, coef: Array) -> Array:
-    spread = np.zeros(X.shape[0])
-    spread[rows] = coef
-    return spread @ X
-
-
 @compiled
 def _sweep(
-    X: tuple[Array, Array, Array],
+    X: Compressed,
     rows: Array,
     terms: Array,
     order: Array,
@@ -82,7 +77,6 @@ def _sweep(
     margin: float,
 ) -> tuple[float, int, int]:
     """Minimise over each variable in `order`, moving those that stay active to its front."""
-    data, columns, starts = X
     total = 0.0
     for value in beta:
         total += value
@@ -91,10 +85,9 @@ def _sweep(
     for i in order:
         target, lower, upper, kink = terms[i, 0], terms[i, 1], terms[i, 2], terms[i, 3]
         lean, curvature = terms[i, 4], max(terms[i, 5], FLAT)
-        start, stop = np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])
         residual = target - level + total * lean
-        for entry in range(start, stop):
-            residual -= data[entry] * weights[np.uint64(columns[entry])]
+        for entry in entries(X, rows[i]):
+            residual -= X.values[entry] * weights[np.uint32(X.places[entry])]
         rise, fall = offsets(beta[i], lower, upper, kink)
         gain = max(residual + rise, -(residual + fall))
         if gain > -margin:
@@ -106,8 +99,8 @@ def _sweep(
         free, shrink = beta[i] + residual / curvature, kink / curvature
         moved = min(max(free - min(max(free, -shrink), shrink), lower), upper)
         change, beta[i] = moved - beta[i], moved
-        for entry in range(start, stop):
-            weights[np.uint64(columns[entry])] += change * data[entry]
+        for entry in entries(X, rows[i]):
+            weights[np.uint32(X.places[entry])] += change * X.values[entry]
         total += change
         level += change * (level_rate - lean)
         n_moved += 1

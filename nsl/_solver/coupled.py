@@ -5,6 +5,9 @@ constraints. Moving it between two segments of a group changes ``signs' beta``, 
 combined with an opposite move, in this group or any other. These directions, which extend those
 of Pechyony and Vapnik (2012) to several groups, span the feasible cone: where none descends, the
 point is optimal.
+
+They are slow at a small penalty, which makes any change in the correcting functions steep. So they
+alternate with trades between each row's alpha and its twin, beta, which leave those unchanged.
 """
 
 import numpy as np
@@ -18,6 +21,7 @@ from nsl._solver.smo import (
     index_of,
     land,
     offsets,
+    smo,
     tabulate,
     update_and_scan,
 )
@@ -78,9 +82,68 @@ def _move(block: Block, table: Array, variables: Array, rates: Array, step: floa
             table[0, i], table[1, i] = offsets(block.beta[i], block.lower[i], block.upper[i], 0.0)
 
 
+def coupled_smo(block: Block, signs: Array, twins: Array, tol: float, max_steps: int) -> int:
+    """Improve ``block.beta``, which has no kinks, to within `tol`; return the steps taken.
+
+    `twins` holds the place in the block of each variable's twin, or -1.
+    """
+    alphas = np.flatnonzero((signs != 0) & (twins >= 0))
+    betas, y = twins[alphas], signs[alphas].astype(np.float64)
+    K = _difference_kernel(block.K, alphas, betas, y)
+    n_steps, chunk = 0, len(signs)
+    while n_steps < max_steps:
+        n_steps += _trade_between_twins(block, K, alphas, betas, y, tol, max_steps - n_steps)
+        taken = _descend(block, tol, min(chunk, max_steps - n_steps))
+        n_steps += taken
+        if taken < chunk:
+            break
+    return n_steps
+
+
+def _trade_between_twins(
+    block: Block, K: Array, alphas: Array, betas: Array, y: Array, tol: float, max_steps: int
+) -> int:
+    """Optimise the alphas with each twin pair's sum held fixed: a plain SVM, in ``y * alpha``."""
+    beta, residual = block.beta, block.residual
+    room = beta[alphas] + (beta[betas] - block.lower[betas])
+    signed, bound = y * beta[alphas], y * room
+    svm = Block(
+        K,
+        signed,
+        y * (residual[alphas] - residual[betas]),
+        np.minimum(bound, 0),
+        np.maximum(bound, 0),
+        np.zeros(len(y)),
+        np.array([0, len(y)]),
+    )
+    n_steps = smo(svm, tol, min(4 * len(y), max_steps))
+    _commit_trades(block, alphas, betas, np.abs(signed), room)
+    return n_steps
+
+
 @compiled
-def coupled_smo(block: Block, tol: float, max_steps: int) -> int:
-    """Improve ``block.beta``, which has no kinks, to within `tol`; return the steps taken."""
+def _commit_trades(block: Block, alphas: Array, betas: Array, traded: Array, room: Array) -> None:
+    K, beta, residual = block.K, block.beta, block.residual
+    for a in range(len(alphas)):
+        i, j, change = alphas[a], betas[a], traded[a] - beta[alphas[a]]
+        if change != 0:
+            beta[i], beta[j] = traded[a], block.lower[j] + max(room[a] - traded[a], 0.0)
+            for k in range(len(residual)):
+                residual[k] -= change * (K[i, k] - K[j, k])
+
+
+@compiled
+def _difference_kernel(H: Array, alphas: Array, betas: Array, y: Array) -> Array:
+    K = np.empty((len(y), len(y)))
+    for a in range(len(y)):
+        first, second = H[alphas[a]], H[betas[a]]
+        for b in range(len(y)):
+            K[a, b] = y[a] * y[b] * (first[np.uint64(alphas[b])] - second[np.uint64(alphas[b])])
+    return K
+
+
+@compiled
+def _descend(block: Block, tol: float, max_steps: int) -> int:
     K, residual, starts = block.K, block.residual, block.starts
     table = tabulate(block)
     top, bottom = np.empty(len(starts) - 1), np.empty(len(starts) - 1)

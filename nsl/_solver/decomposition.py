@@ -47,7 +47,7 @@ class Decomposition:
                 continue
             chosen = self._working_set(dual, beta, state, last_chosen)
             improved = self._solve_block(dual, chosen, beta, state)
-            moved = np.flatnonzero(improved != beta[chosen])
+            moved = (improved != beta[chosen]).nonzero()[0]
             if len(moved) == 0:
                 return state
             chosen, improved = chosen[moved], improved[moved]
@@ -62,20 +62,24 @@ class Decomposition:
         """Choose the latest free variables and the worst violators among the rest."""
         if len(beta) <= _WHOLE:
             return np.arange(len(beta))
-        kept = np.flatnonzero((beta > dual.lower) & (beta < dual.upper) & (beta != 0))
-        n_fresh = max(_MIN_FRESH, min(len(kept), _MAX_KEPT) // 2)
-        if len(kept) > _MAX_KEPT:
-            kept = kept[np.argpartition(-last_chosen[kept], _MAX_KEPT // 2)[: _MAX_KEPT // 2]]
-        chosen = np.zeros(len(beta), bool)
-        chosen[kept] = True
+        chosen = state.is_free.copy()
+        n_free = np.count_nonzero(chosen)
+        n_fresh = max(_MIN_FRESH, min(n_free, _MAX_KEPT) // 2)
+        if n_free > _MAX_KEPT:
+            free = chosen.nonzero()[0]
+            chosen[free[(-last_chosen[free]).argpartition(_MAX_KEPT // 2)[_MAX_KEPT // 2 :]]] = (
+                False
+            )
         for gains in state.gains:
-            fresh = np.flatnonzero((gains > -state.violation / 2) & ~chosen)
+            fresh = ((gains > -state.violation / 2) & ~chosen).nonzero()[0]
             if len(fresh) > n_fresh // 2:
-                fresh = fresh[np.argpartition(-gains[fresh], n_fresh // 2)[: n_fresh // 2]]
+                fresh = fresh[gains[fresh].argpartition(-n_fresh // 2)[-n_fresh // 2 :]]
             chosen[fresh] = True
             last_chosen[fresh] = self.n_steps + 1
         chosen[state.leaders] = True
-        return np.flatnonzero(chosen)
+        if dual.signs is not None:
+            chosen[dual.twins[chosen & (dual.signs != 0) & (dual.twins >= 0)]] = True
+        return chosen.nonzero()[0]
 
     def _solve_block(self, dual: Dual, chosen: Array, beta: Array, state: Optimality) -> Array:
         """Sort `chosen` by segment in place, and return better values for those variables."""
@@ -92,8 +96,13 @@ class Decomposition:
         )
         slack = 0.0 if len(chosen) == len(beta) else _INNER_SHARE * state.violation
         steps = min(_STEPS_PER_VARIABLE * len(chosen), self.max_steps - self.n_steps)
-        optimise = smo if dual.signs is None else coupled_smo
-        self.n_steps += optimise(block, max(0.9 * self.tol, slack), steps)
+        tol = max(0.9 * self.tol, slack)
+        if dual.signs is None:
+            self.n_steps += smo(block, tol, steps)
+        else:
+            self.n_steps += coupled_smo(
+                block, dual.signs[chosen], dual.take(chosen).twins, tol, steps
+            )
         return block.beta
 
     def _descend_shrunk(self, dual: Dual, beta: Array, residual: Array, state: Optimality) -> bool:

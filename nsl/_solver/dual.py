@@ -18,7 +18,8 @@ class Dual:
 
     K is the Gram matrix's block on `rows`, and every box holds 0. The variables of each group sum
     to 0, which gives that group an intercept. With `signs` (of -1, 0 and 1), ``signs' beta = 0``
-    holds too, which couples the groups and gives them a common `bias`.
+    holds too, which couples the groups and gives them a common `bias`. Rows 2i and 2i + 1 are
+    then twins: the two variables of one example in SVM+.
     """
 
     rows: Array
@@ -69,6 +70,13 @@ class Dual:
     @cached_property
     def n_segments(self) -> int:
         return (int(self.groups.max()) + 1) * (1 if self.signs is None else 3)
+
+    @cached_property
+    def twins(self) -> Array:
+        """The index of each variable's twin, or -1 if it is not among the variables."""
+        index_of = np.full(self.rows.max() + 2, -1)
+        index_of[self.rows] = np.arange(len(self.rows))
+        return index_of[self.rows ^ 1]
 
     def feasible(self, beta: Array) -> Array:
         """Return a point near `beta` that meets the constraints. With `signs`, it must lack only

@@ -1,14 +1,18 @@
 """Kernel matrices behind one narrow interface: stored whole, cached by row, or never formed."""
 
-from typing import Any, Self
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
+from nsl._solver import compressed
+from nsl._solver.compressed import Compressed
 from nsl._solver.jit import compiled
 from nsl._solver.kernel import BLOCK_ENTRIES, Kernel
-from nsl._solver.points import Points
-from nsl._typing import Array
+from nsl._solver.points import Layout, Points, SplitPoints
+from nsl._typing import Array, Matrix
 
 # BLAS needs this many rows at a time to reach its speed.
 _MIN_ROWS = 192
@@ -38,6 +42,12 @@ class Gram:
     def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
         """Return ``coef @ K[rows][:, columns]`` in double precision."""
         raise NotImplementedError
+
+    def times(self, rows: Array, coef: Array) -> Array:
+        """Return ``K[rows][:, rows] @ coef``, touching only the rows of non-zero coefficients."""
+        used = coef.nonzero()[0]
+        self.focus(rows)
+        return self.dot(rows[used], coef[used], rows)
 
 
 class StoredGram(Gram):
@@ -95,7 +105,9 @@ class CachedGram(Gram):
             return self._compute(rows, points, rows, points)
         block = _gather(self._rows, np.maximum(slots, 0), places)
         if not known.all():
-            block[~known] = self._compute(rows[~known], points.take(~known), rows, points)
+            block[~known] = self._compute(
+                rows[~known], self._points.take(rows[~known]), rows, points
+            )
         return block
 
     def focus(self, rows: Array) -> None:
@@ -131,10 +143,7 @@ class CachedGram(Gram):
     def _span(self, columns: Array) -> None:
         """Empty the cache, and make its rows span `columns`."""
         self._columns = columns
-        contiguous = (np.diff(columns) == 1).all()
-        self._column_points = self._points.take(
-            slice(columns[0], columns[-1] + 1) if contiguous else columns
-        )
+        self._column_points = self._points.take(columns)
         n_slots = min(len(self._memory) // len(columns), self._size)
         self._rows = self._memory[: n_slots * len(columns)].reshape(n_slots, len(columns))
         self._place_of = np.full(self._size, -1)
@@ -170,23 +179,32 @@ class CachedGram(Gram):
 
 
 class LinearGram(Gram):
-    """The inner products of dense or sparse `values`, applied through the weight vector."""
+    """``X @ X.T``, applied through the weight vector. X is dense or CSR, in double precision."""
 
-    def __init__(self, points: Any) -> None:
-        self.points = points
-        self.rounding = Kernel("linear").rounding(points)
-        self.is_sparse = sparse.issparse(points.values)
+    def __init__(self, X: Matrix) -> None:
+        self.X, self.is_sparse = X, sparse.issparse(X)
+        self.rounding = 0.0  # No entry is rounded more than the products with it are.
+
+    @cached_property
+    def points(self) -> Points:
+        return SplitPoints.of(self.X, Layout.of(self.X, centred=False))
 
     def block(self, rows: Array) -> Array:
-        points = self.points.take(rows)
-        return points.inner(points)
+        if not self.is_sparse:
+            return (chosen := self.X[rows]) @ chosen.T
+        return (points := self.points.take(rows)).inner(points)
 
     def dot(self, rows: Array, coef: Array, columns: Array) -> Array:
-        values = self.points.values
-        weights = coef @ values[rows]
-        if 4 * len(columns) < values.shape[0]:
-            return values[columns] @ weights
-        return (values @ weights)[columns]
+        weights = self.weights(rows, coef)
+        if 4 * len(columns) < self.X.shape[0]:
+            return self.X[columns] @ weights
+        return (self.X @ weights)[columns]
+
+    def weights(self, rows: Array, coef: Array) -> Array:
+        """Return ``coef @ X[rows]``."""
+        if self.is_sparse:
+            return compressed.weigh(Compressed.of(self.X), rows, coef, self.X.shape[1])
+        return _combine(self.X, rows, coef, np.arange(self.X.shape[1]))
 
 
 def _batches(n_rows: int, n_columns: int, most: int) -> list[slice]:
@@ -200,14 +218,12 @@ def all_inner_products(points: Points) -> Array:
     if size <= step:
         return points.inner(points)
     products = np.empty((size, size), points.dtype)
-    for start in range(0, size, step):
-        rows = slice(start, start + step)
-        panel = points.take(rows)
-        products[rows, rows] = panel.inner(panel)
-        for earlier in range(0, start, step):
-            columns = slice(earlier, earlier + step)
-            products[rows, columns] = tile = panel.inner(points.take(columns))
-            products[columns, rows] = tile.T
+    spans = [slice(start, start + step) for start in range(0, size, step)]
+    panels = [points.take(np.arange(size)[span]) for span in spans]
+    for i, j in combinations_with_replacement(range(len(spans)), 2):
+        products[spans[i], spans[j]] = tile = panels[i].inner(panels[j])
+        if i != j:
+            products[spans[j], spans[i]] = tile.T
     return products
 
 

@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import overload
 
 from nsl._solver.jit import compiled
-from nsl._solver.points import OpaquePoints, Points, prepare
+from nsl._solver.points import Layout, OpaquePoints, Points, SplitPoints
 from nsl._typing import Array, Matrix
 
 #: Kernel values are computed about this many at a time: enough for BLAS, few enough to stay cached.
@@ -35,7 +35,7 @@ class Kernel:
 
     def __call__(self, X: Matrix, Z: Matrix) -> Array:
         """Return the kernel between the rows of X and of Z, in double precision."""
-        right = prepare(Z, False, np.float64, 0) if self.name == "linear" else self.points(Z)
+        right = SplitPoints.of(Z, Layout.of(Z, False)) if self.name == "linear" else self.points(Z)
         return self.between(right.like(X), right)
 
     @property
@@ -43,11 +43,11 @@ class Kernel:
         """Whether rows may be centred: for a linear kernel, that only moves the intercept."""
         return self.name in ("linear", "rbf")
 
-    def points(self, X: Matrix, dtype: Any = np.float64, max_bytes: float = 0) -> Points:
+    def points(self, X: Matrix, dtype: Any = np.float64) -> Points:
         """Prepare the rows of X for this kernel."""
         if callable(self.name):
             return OpaquePoints(X, self.name)
-        return prepare(X, self.centred, dtype, max_bytes)
+        return SplitPoints.of(X, Layout.of(X, self.centred), dtype)
 
     def between(self, left: Points, right: Points) -> Array:
         """Return the kernel between two sets of points that were prepared alike."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from nsl._solver.jit import compiled
 from nsl._solver.kernel import BLOCK_ENTRIES
-from nsl._solver.points import prepare
+from nsl._solver.points import Layout, SplitPoints
 from nsl._typing import Array, Matrix
 
 # Rows of distances are computed ahead of their turn, in this many entries at most.
@@ -18,7 +18,7 @@ def spread_labels(X: Matrix, labels: Array, order: Array | None) -> Array:
     Rows take their turn in `order` or, without one, nearest first, as in Prim's algorithm.
     Returns the order taken.
     """
-    points = prepare(X, True, np.float64, 0)
+    points = SplitPoints.of(X, Layout.of(X, centred=True))
     n_rows, known = len(labels), np.flatnonzero(labels >= 0)
     is_random = order is not None
     queue = np.concatenate([known, np.flatnonzero(labels < 0) if order is None else order])

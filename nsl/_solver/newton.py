@@ -14,34 +14,36 @@ from nsl._solver.gram import Gram, LinearGram
 from nsl._solver.jit import compiled, inlined
 from nsl._solver.optimality import assess
 from nsl._solver.points import as_dense
-from nsl._typing import Array
+from nsl._typing import Array, Matrix
 
 _FIRST_SIGMA = 3.0
 _GROWTH = 5.0
 _MAX_ROUNDS = 30
-_MAX_STEPS_PER_ROUND = 200
+_MAX_STEPS_PER_ROUND = 100
 
 
-def newton(
-    dual: Dual, gram: Gram, beta: Array, residual: Array, tol: float, max_free: int
-) -> tuple[Array, int]:
+#: A step's change in the coefficients, and in the decision values through them and the intercepts.
+Direction = tuple[Array, Array, Array]
+
+
+def newton(dual: Dual, gram: Gram, beta: Array, tol: float, max_free: int) -> tuple[Array, int]:
     """Return a point closer to the optimum than the feasible `beta`, and the number of steps.
 
     It gives up, with the best point so far, rather than factor more than `max_free` rows.
     """
     constraints = _constraint_matrix(dual)
-    state = assess(dual, beta, residual)
-    sigma, reduced = _FIRST_SIGMA * np.abs(beta).max(), state.reduced
-    n_steps = 0
+    X = gram.X[dual.rows] if isinstance(gram, LinearGram) else None
+    sigma, n_steps = _FIRST_SIGMA * np.abs(beta).max(), 0
     for _ in range(_MAX_ROUNDS):
-        point = _ProximalProblem(dual, gram, constraints, beta, reduced, sigma)
-        solved = point.solve(max_free)
-        n_steps += point.n_steps
+        state = assess(dual, beta, dual.target - gram.times(dual.rows, beta))
+        if state.violation <= tol / 2:
+            break
+        problem = _ProximalProblem(dual, gram, constraints, beta, state.reduced, sigma)
+        solved = problem.solve(max_free, X)
+        n_steps += problem.n_steps
         if not solved:
             break
-        beta, reduced = np.clip(point.coef, dual.lower, dual.upper), point.reduced
-        if assess(dual, beta, reduced).violation <= tol / 2:
-            break
+        beta = np.clip(problem.coef, dual.lower, dual.upper)
         sigma *= _GROWTH
     return beta, n_steps
 
@@ -65,69 +67,68 @@ class _ProximalProblem:
         self.coef, self.reduced = beta.copy(), reduced.copy()
         self.n_steps = 0
 
-    def solve(self, max_free: int) -> bool:
+    def solve(self, max_free: int, X: Matrix | None) -> bool:
         """Step until a whole step stays on one quadratic piece; tell whether that happened."""
         while self.n_steps < _MAX_STEPS_PER_ROUND:
             self.n_steps += 1
             pull = self.centre + self.sigma * self.reduced
             wanted, pieces = _project(pull, *self.box)
             free = np.flatnonzero(pieces % 2)
-            if len(free) > max_free and not self._is_narrow(free):
-                return False
             try:
-                change, bend, shift = self._direction(wanted, free)
+                if X is not None and X.shape[1] < min(len(free), max_free):
+                    change, bend, shift = self._primal_direction(wanted, free, X)
+                elif len(free) <= max_free:
+                    change, bend, shift = self._dual_direction(wanted, free)
+                else:
+                    return False
             except LinAlgError:  # Sigma has outgrown double precision.
                 return False
             drift = -self.sigma * (bend + shift)
             if np.array_equal(_project(pull + drift, *self.box)[1], pieces):
                 wanted[free] = self.coef[free] + change[free]
-                self.coef, self.reduced = wanted, self.reduced - bend - shift
+                self.coef = wanted
                 return True
             step = _line_search(pull, drift, *self.box, self.coef @ bend, change @ bend, self.sigma)
             self.coef += step * change
             self.reduced -= step * (bend + shift)
         return False
 
-    def _direction(self, wanted: Array, free: Array) -> tuple[Array, Array, Array]:
-        """Return the Newton step in `coef`, and in the decision values by it and by intercepts."""
+    def _dual_direction(self, wanted: Array, free: Array) -> Direction:
+        """Factor the kernel among the free variables."""
         change = wanted - self.coef
         right_side = change[free] / self.sigma
         change[free] = 0
-        bend = self._times_kernel(change)
-        A = self.constraints[free]
-        solved = self._solve_ridge(free, np.column_stack([right_side - bend[free], A]))
+        bend, A = self.gram.times(self.dual.rows, change), self.constraints[free]
+        solved = np.column_stack([right_side - bend[free], A])
+        if len(free):
+            solved = _solve_ridge(self.gram.block(self.dual.rows[free]), 1 / self.sigma, solved)
         imbalance = self.constraints.T @ (self.coef + change) + A.T @ solved[:, 0]
         schur = A.T @ solved[:, 1:]
-        # A constraint without free variables gets a long step, which the line search cuts short.
-        ridge = 1e-12 * np.where(schur.diagonal() > 0, schur.diagonal(), 1e6 * self.sigma)
-        intercepts = np.linalg.solve(schur + np.diag(ridge), imbalance)
+        intercepts = _solve_ridge(schur, _ridge(schur.diagonal(), self.sigma), imbalance)
         free_change = np.zeros_like(change)
         free_change[free] = solved[:, 0] - solved[:, 1:] @ intercepts
-        bend += self._times_kernel(free_change)
+        bend += self.gram.times(self.dual.rows, free_change)
         return change + free_change, bend, self.constraints @ intercepts
 
-    def _times_kernel(self, coef: Array) -> Array:
-        used = np.flatnonzero(coef)
-        return self.gram.dot(self.dual.rows[used], coef[used], self.dual.rows)
-
-    def _is_narrow(self, free: Array) -> bool:
-        """Tell whether a linear kernel has fewer features than there are free variables."""
-        return isinstance(self.gram, LinearGram) and self.gram.points.values.shape[1] < len(free)
-
-    def _solve_ridge(self, free: Array, right_sides: Array) -> Array:
-        """Solve ``(K[free, free] + I / sigma) x = right_sides``."""
-        if len(free) == 0:
-            return right_sides
-        rows = self.dual.rows[free]
-        if not self._is_narrow(free):
-            return _solve_shifted(self.gram.block(rows), 1 / self.sigma, right_sides)
-        Z = self.gram.points.values[rows]  # type: ignore[attr-defined]
-        weights = _solve_shifted(as_dense(Z.T @ Z), 1 / self.sigma, Z.T @ right_sides)
-        return self.sigma * (right_sides - Z @ weights)  # The Woodbury identity.
+    def _primal_direction(self, wanted: Array, free: Array, X: Matrix) -> Direction:
+        """Factor the Hessian in w and the intercepts, for a linear kernel with few features."""
+        change, width = wanted - self.coef, X.shape[1]
+        design = np.column_stack([as_dense(X[free]), self.constraints[free]])
+        hessian = design.T @ design
+        ridge = np.append(np.full(width, 1 / self.sigma), _ridge(hessian.diagonal()[width:], 1.0))
+        descent = np.append(change @ X, wanted @ self.constraints) / self.sigma
+        step = _solve_ridge(hessian, ridge, descent)
+        change[free] -= self.sigma * (design @ step)
+        return change, X @ step[:width], self.constraints @ step[width:]
 
 
-def _solve_shifted(matrix: Array, shift: float, right_sides: Array) -> Array:
-    matrix.flat[:: len(matrix) + 1] += shift
+def _ridge(curvatures: Array, unit: float) -> Array:
+    """A constraint without free variables gets a long step, which the line search cuts short."""
+    return np.where(curvatures > 0, 1e-13 * curvatures, 1e-6 * unit)
+
+
+def _solve_ridge(matrix: Array, ridge: Array | float, right_sides: Array) -> Array:
+    matrix.flat[:: len(matrix) + 1] += ridge
     factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
     return cho_solve(factor, right_sides, check_finite=False)
 

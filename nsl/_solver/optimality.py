@@ -20,6 +20,8 @@ class Optimality(NamedTuple):
     reduced: Array
     #: What each variable gains per unit by rising (row 0) and by falling (row 1).
     gains: Array
+    #: Whether each variable is off its bounds and its kink.
+    is_free: Array
     #: The variables with the best gains in each segment, which the steepest direction moves.
     leaders: Array
     intercepts: Array
@@ -51,15 +53,15 @@ def _assess(
     segments: Array,
     n_segments: int,
     coupled: bool,
-) -> tuple[float, Array, Array, Array, Array, Array, float]:
-    gains = np.empty((2, len(beta)))
+) -> tuple[float, Array, Array, Array, Array, Array, Array, float]:
+    gains, is_free = np.empty((2, len(beta))), np.empty(len(beta), np.bool_)
     top, bottom = np.empty(n_segments), np.empty(n_segments)
     leaders = np.zeros(2 * n_segments, np.int64)
     for s in range(n_segments):
         top[s], bottom[s] = -HUGE, HUGE
     for i in range(len(beta)):
         rise, fall = offsets(beta[i], lower[i], upper[i], kink[i])
-        gains[0, i], gains[1, i] = rise, fall
+        gains[0, i], gains[1, i], is_free[i] = rise, fall, rise == fall
         s = segments[i]
         if residual[i] + rise > top[s]:
             top[s], leaders[2 * s] = residual[i] + rise, i
@@ -90,4 +92,4 @@ def _assess(
     for i in range(len(beta)):
         reduced[i] = residual[i] - levels[segments[i]]
         gains[0, i], gains[1, i] = reduced[i] + gains[0, i], -(reduced[i] + gains[1, i])
-    return violation, reduced, gains, leaders, intercepts, ends, bias
+    return violation, reduced, gains, is_free, leaders, intercepts, ends, bias

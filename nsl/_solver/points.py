@@ -1,17 +1,23 @@
-"""Rows, prepared so that their inner products are quick and lose no digits."""
+"""Rows, prepared so that their inner products are quick and lose no digits.
+
+Columns that are often non-zero are centred and go to BLAS. The others stay sparse, whatever form
+the rows came in: images have many of those, and text has a few of the first kind.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy import sparse
 
+from nsl._solver import compressed
+from nsl._solver.compressed import Compressed
 from nsl._solver.jit import compiled
 from nsl._typing import Array, Matrix
 
-# BLAS on a dense copy beats a sparse product from about this share of non-zeros.
-_DENSE_FROM = 0.08
+# BLAS beats a sparse product on columns with at least this share of non-zeros.
+_DENSE_FROM = 0.15
 # Squared lengths that single precision can multiply and add without leaving its range.
 _SINGLE_RANGE = (1e-20, 1e20)
 
@@ -22,7 +28,7 @@ class Points(Protocol):
     squared_norms: Array
     dtype: Any
 
-    def take(self, rows: Array | slice) -> Self:
+    def take(self, rows: Array) -> Self:
         """Return some of the rows."""
 
     def like(self, X: Matrix) -> Self:
@@ -32,82 +38,69 @@ class Points(Protocol):
         """Return the inner products of these rows (axis 0) with the other's (axis 1)."""
 
 
-def prepare(X: Matrix, centred: bool, dtype: Any, max_bytes: float) -> "DensePoints | SparsePoints":
-    """Prepare X; a sparse X is made dense only if that is quicker and takes `max_bytes` at most."""
-    if sparse.issparse(X):
-        n_cells = X.shape[0] * X.shape[1]
-        if X.nnz < _DENSE_FROM * n_cells or 8 * n_cells > max(max_bytes, 24 * X.nnz):
-            return SparsePoints(X)
-    X = as_dense(X)
-    mean, reach = _describe_columns(X)
-    origin = mean if centred else np.zeros_like(mean)
-    columns = np.flatnonzero(reach if centred else reach + np.abs(mean))
-    points = DensePoints.of(X, origin, columns, dtype)
-    if dtype == np.float32 and not _SINGLE_RANGE[0] < points.squared_norms.max() < _SINGLE_RANGE[1]:
-        return DensePoints.of(X, origin, columns, np.float64)
-    return points
+class Layout(NamedTuple):
+    """How columns are split. One that was all zeros is in neither part."""
 
-
-def as_dense(X: Matrix) -> Array:
-    """Return X as a C-ordered array, copying only if it is none."""
-    return X.toarray() if sparse.issparse(X) else np.ascontiguousarray(X)
-
-
-class DensePoints:
-    """Rows relative to `origin`, in the `columns` where the first rows differed from it."""
-
-    def __init__(self, values: Array, squared_norms: Array, origin: Array, columns: Array) -> None:
-        self.values = values
-        self.squared_norms = squared_norms
-        self.origin = origin
-        self.columns = columns
-        self.dtype = values.dtype
+    #: What is subtracted from each row; 0 outside the dense columns.
+    origin: Array
+    dense: Array
+    rare: Array
 
     @classmethod
-    def of(cls, X: Array, origin: Array, columns: Array, dtype: Any) -> Self:
-        values = np.empty((len(X), len(columns)), dtype)
-        return cls(values, _shift(X, origin, columns.astype(np.uint32), values), origin, columns)
+    def of(cls, X: Matrix, centred: bool) -> Self:
+        if sparse.issparse(X):
+            counts, sums = compressed.column_totals(Compressed.of(X), X.shape[1])
+        else:
+            counts, sums = _column_totals(np.ascontiguousarray(X))
+        is_dense = counts >= _DENSE_FROM * X.shape[0]
+        origin = sums * is_dense * centred / X.shape[0]
+        return cls(origin, is_dense.nonzero()[0], (~is_dense & (counts > 0)).nonzero()[0])
 
-    def take(self, rows: Array | slice) -> Self:
-        return type(self)(self.values[rows], self.squared_norms[rows], self.origin, self.columns)
+
+class SplitPoints:
+    """Rows as a dense block and a sparse remainder."""
+
+    def __init__(
+        self, layout: Layout, dense: Array, rare: Compressed, squared_norms: Array
+    ) -> None:
+        self.layout, self.dense, self.rare = layout, dense, rare
+        self.squared_norms, self.dtype = squared_norms, dense.dtype
+
+    @classmethod
+    def of(cls, X: Matrix, layout: Layout, dtype: Any = np.float64) -> Self:
+        """Prepare X, in double precision if it would not survive `dtype`."""
+        points = cls._split(X, layout, dtype)
+        if dtype == np.float64 or _SINGLE_RANGE[0] < points.squared_norms.max() < _SINGLE_RANGE[1]:
+            return points
+        return cls._split(X, layout, np.float64)
+
+    @classmethod
+    def _split(cls, X: Matrix, layout: Layout, dtype: Any) -> Self:
+        dense = np.empty((X.shape[0], len(layout.dense)), dtype)
+        if sparse.issparse(X):
+            rare, squared_norms = compressed.split(Compressed.of(X), *layout, dense)
+        else:
+            rare, squared_norms = _split_dense(np.ascontiguousarray(X), *layout, dense)
+        return cls(layout, dense, Compressed(*rare), squared_norms)
+
+    def take(self, rows: Array) -> Self:
+        rare = Compressed(*compressed.take(self.rare, rows))
+        is_run = rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all()
+        dense = self.dense[rows[0] : rows[-1] + 1] if is_run else self.dense[rows]
+        return type(self)(self.layout, dense, rare, self.squared_norms[rows])
 
     def like(self, X: Matrix) -> Self:
-        return self.of(as_dense(X), self.origin, self.columns, self.dtype)
+        return self._split(X, self.layout, self.dtype)
 
     def inner(self, other: Self) -> Array:
-        return self.values @ other.values.T
-
-
-class SparsePoints:
-    """Sparse rows as they are, in double precision."""
-
-    dtype = np.dtype(np.float64)
-
-    def __init__(self, X: Matrix) -> None:
-        values = sparse.csr_array(X, dtype=np.float64)
-        if not values.has_canonical_format:
-            values = values.copy()
-            values.sum_duplicates()
-        self.values = values
-        self.squared_norms = _sparse_squared_norms(values.data, values.indptr)
-
-    def take(self, rows: Array | slice) -> Self:
-        return type(self)(self.values[rows])
-
-    def like(self, X: Matrix) -> Self:
-        return type(self)(X)
-
-    def inner(self, other: Self) -> Array:
-        left, right = self.values, other._by_column
-        products = np.zeros((left.shape[0], right.shape[0]))
-        _multiply_sparse(
-            left.data, left.indices, left.indptr, right.data, right.indices, right.indptr, products
-        )
+        products = self.dense @ other.dense.T
+        if len(self.layout.rare):
+            compressed.add_product(self.rare, other._rare_by_column, products)
         return products
 
     @cached_property
-    def _by_column(self) -> Matrix:
-        return self.values.tocsc()
+    def _rare_by_column(self) -> Compressed:
+        return Compressed(*compressed.transpose(self.rare, len(self.layout.rare)))
 
 
 class OpaquePoints:
@@ -120,7 +113,7 @@ class OpaquePoints:
         self.function = function
         self.squared_norms = np.zeros(X.shape[0])
 
-    def take(self, rows: Array | slice) -> Self:
+    def take(self, rows: Array) -> Self:
         return self.like(self.values[rows])
 
     def like(self, X: Matrix) -> Self:
@@ -137,14 +130,18 @@ class OpaquePoints:
         return products
 
 
+def as_dense(X: Matrix) -> Array:
+    """Return X as a C-ordered array, copying only if it is none."""
+    return X.toarray() if sparse.issparse(X) else np.ascontiguousarray(X)
+
+
 def variance(X: Matrix, rows: Array) -> float:
     """Return the variance of all values in some rows of X."""
-    if sparse.issparse(X):
-        X = SparsePoints(X[rows]).values
-        n_cells = X.shape[0] * X.shape[1]
-        mean = X.data.sum() / n_cells
-        return float((np.square(X.data - mean).sum() + (n_cells - X.nnz) * mean**2) / n_cells)
-    return _dense_variance(X, rows)
+    if not sparse.issparse(X):
+        return _dense_variance(X, rows)
+    values, n_cells = compressed.take(Compressed.of(X), rows)[0], len(rows) * X.shape[1]
+    mean = values.sum() / n_cells
+    return float((np.square(values - mean).sum() + (n_cells - len(values)) * mean**2) / n_cells)
 
 
 @compiled
@@ -160,55 +157,37 @@ def _dense_variance(X: Array, rows: Array) -> float:
 
 
 @compiled
-def _describe_columns(X: Array) -> tuple[Array, Array]:
-    """Return each column's mean, and a spread that is 0 only for a constant column."""
-    n_rows, n_columns = X.shape
-    mean, reach = np.zeros(n_columns), np.zeros(n_columns)
-    for i in range(n_rows):
-        for k in range(n_columns):
-            difference = np.float64(X[i, k]) - X[0, k]
-            mean[k] += difference
-            reach[k] += abs(difference)
-    for k in range(n_columns):
-        mean[k] = X[0, k] + mean[k] / n_rows
-    return mean, reach
-
-
-@compiled
-def _shift(X: Array, origin: Array, columns: Array, out: Array) -> Array:
-    """Fill `out` with `columns` of X - origin, and return squared lengths over all columns."""
-    squared_norms = np.empty(len(X))
-    for i in range(len(X)):
-        total = 0.0
+def _column_totals(X: Array) -> tuple[Array, Array]:
+    counts, sums = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    for i in range(X.shape[0]):
         for k in range(X.shape[1]):
-            total += (X[i, k] - origin[k]) ** 2
+            counts[k] += 1.0 if X[i, k] != 0 else 0.0
+            sums[k] += X[i, k]
+    return counts, sums
+
+
+@compiled
+def _split_dense(
+    X: Array, origin: Array, dense_columns: Array, rare_columns: Array, dense: Array
+) -> tuple[tuple[Array, Array, Array], Array]:
+    """Fill `dense`; return the rare columns' entries, and squared lengths over all columns."""
+    squared_norms, starts = np.empty(len(X)), np.zeros(len(X) + 1, np.int64)
+    capacity = (len(X) // 16 + 1) * len(rare_columns)
+    values, places = np.empty(capacity), np.empty(capacity, np.int32)
+    end = np.uint64(0)
+    for i in range(len(X)):
+        row, total = X[i], 0.0
+        for k in range(len(row)):
+            total += (row[k] - origin[k]) ** 2
         squared_norms[i] = total
-        for k in range(len(columns)):
-            out[i, k] = X[i, columns[k]] - origin[columns[k]]
-    return squared_norms
-
-
-@compiled
-def _sparse_squared_norms(data: Array, starts: Array) -> Array:
-    squared_norms = np.zeros(len(starts) - 1)
-    for i in range(len(squared_norms)):
-        for entry in range(starts[i], starts[i + 1]):
-            squared_norms[i] += data[entry] ** 2
-    return squared_norms
-
-
-@compiled
-def _multiply_sparse(
-    data: Array,
-    columns: Array,
-    starts: Array,
-    other_data: Array,
-    other_rows: Array,
-    other_starts: Array,
-    out: Array,
-) -> None:
-    for i in range(len(out)):
-        for entry in range(starts[i], starts[i + 1]):
-            value, k = data[entry], columns[entry]
-            for match in range(np.uint64(other_starts[k]), np.uint64(other_starts[k + 1])):
-                out[i, np.uint32(other_rows[match])] += value * other_data[match]
+        for j in range(len(dense_columns)):
+            column = np.uint64(dense_columns[j])
+            dense[i, j] = row[column] - origin[column]
+        if end + len(rare_columns) > len(values):
+            values, places = compressed.doubled(values), compressed.doubled(places)
+        for j in range(len(rare_columns)):  # A zero is written too, and overwritten: no branch.
+            value = row[np.uint64(rare_columns[j])]
+            values[end], places[end] = value, j
+            end += np.uint64(value != 0)
+        starts[i + 1] = end
+    return (values[:end], places[:end], starts), squared_norms

@@ -104,7 +104,7 @@ def land(beta: float, change: float, end: float) -> float:
 
 @compiled
 def smo(block: Block, tol: float, max_steps: int) -> int:
-    """Improve ``block.beta`` until no pair violates optimality by `tol`; return the steps taken."""
+    """Improve ``block.beta`` to within `tol` of optimality; return the steps taken."""
     K, beta, residual, lower, upper, kink, starts = block
     table = tabulate(block)
     i = j = np.int64(0)

@@ -57,7 +57,7 @@ class Solver:
         tol = tol or self.tol
         solution = self._converge(dual, start, tol, self.max_iter)
         if solution.violation <= tol < _MIN_SINGLE_TOL:
-            # A large C magnifies tiny violations. Whoever asks for digits wants the objective's too.
+            # A large C magnifies tiny violations; a fine tolerance is for the objective too.
             objective = solution.primal_objective(dual, solution.intercepts)
             gap = objective - solution.lower_bound(dual)
             if gap > tol * objective > 0:
@@ -77,10 +77,9 @@ class Solver:
             state = run.descend(dual, beta, residual)
             n_iter += run.n_steps
             stalled = state.violation > tol and run.n_steps == patience
-            if stalled and self._newton_pays(dual, beta, n_iter):
+            if stalled and self._newton_pays(int(state.is_free.sum()), n_iter):
                 self._use_double_precision()
-                residual = self._residual(dual, beta)
-                beta, n_steps = newton(dual, self.gram, beta, residual, tol, self._max_free)
+                beta, n_steps = newton(dual, self.gram, beta, tol, self._max_free)
                 beta = dual.feasible(beta)
                 n_iter = min(n_iter + n_steps, max_iter)
                 residual = self._residual(dual, beta)
@@ -116,30 +115,24 @@ class Solver:
         if start is None:
             return beta, dual.target.copy(), 0
         if start.source() is gram and len(start.beta) == len(beta):
-            values = start.values + self._values(dual, beta - known)
+            values = start.values + gram.times(dual.rows, beta - known)
         else:
-            values = self._values(dual, beta)
+            values = gram.times(dual.rows, beta)
         multiple = dual.best_multiple(beta, values)
         return _snap(multiple * beta, dual), dual.target - multiple * values, 0
 
-    def _values(self, dual: Dual, beta: Array) -> Array:
-        used = beta.nonzero()[0]
-        self.gram.focus(dual.rows)
-        return self.gram.dot(dual.rows[used], beta[used], dual.rows)
-
     def _residual(self, dual: Dual, beta: Array) -> Array:
-        return dual.target - self._values(dual, beta)
+        return dual.target - self.gram.times(dual.rows, beta)
 
     def _use_double_precision(self) -> None:
         if not self._precise:
             del self.gram  # Its memory is needed.
             self._precise, self.gram = True, self._gram_for(True)
 
-    def _newton_pays(self, dual: Dual, beta: Array, n_iter: int) -> bool:
+    def _newton_pays(self, n_free: int, n_iter: int) -> bool:
         """Tell whether SMO has by now cost as much as some dozens of factorisations would."""
-        n_free = np.count_nonzero((beta > dual.lower) & (beta < dual.upper) & (beta != 0))
         if isinstance(self.gram, LinearGram):
-            n_free = min(n_free, self.gram.points.values.shape[1])
+            n_free = min(n_free, self.gram.X.shape[1])
         return n_free < self._max_free and n_free**2 < 4 * n_iter
 
 

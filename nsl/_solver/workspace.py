@@ -1,6 +1,7 @@
 """The kernel matrices of one set of rows, shared by every fit on them."""
 
 from collections.abc import Callable
+from enum import IntEnum
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,14 +14,23 @@ from nsl._solver.gram import (
     LinearGram,
     StoredGram,
 )
-from nsl._solver.kernel import Kernel
-from nsl._solver.points import DensePoints, Points
+from nsl._solver.kernel import BLOCK_ENTRIES, Kernel
+from nsl._solver.points import Layout, Points, SplitPoints, as_dense
 from nsl._typing import Array, Matrix
 
 # Up to this many rows, one symmetric product is quicker than rows on demand even for one fit.
-_ALWAYS_STORED = 700
+_ALWAYS_STORED = 400
+_TALL_FROM = 700
 # Up to this many multiplications for the whole matrix, single precision saves nothing.
 _ALWAYS_PRECISE = 2 * 10**6
+
+
+class Demand(IntEnum):
+    """How much of the kernel the fits are expected to need."""
+
+    SOME_ROWS = 0
+    MOST_ROWS = 1
+    MANY_KERNELS = 2
 
 
 class Workspace:
@@ -32,16 +42,16 @@ class Workspace:
         All rows that any fit will use, validation rows and pools included.
     max_bytes : float
         Room for kernel values.
-    reused : bool
-        Whether many duals will be solved, so that whole matrices pay.
+    demand : Demand
+        Decides between rows on demand, a whole matrix, and keeping its inner products too.
     groups : array of int, optional
         If given, kernel values between rows of different groups are 0.
     """
 
     def __init__(
-        self, X: Matrix, max_bytes: float, reused: bool, groups: Array | None = None
+        self, X: Matrix, max_bytes: float, demand: Demand, groups: Array | None = None
     ) -> None:
-        self.X, self.max_bytes, self.reused, self.groups = X, max_bytes, reused, groups
+        self.X, self.max_bytes, self.demand, self.groups = X, max_bytes, demand, groups
         self._points: dict[tuple[Any, bool], Points] = {}
         self._kept: dict[Any, tuple[Any, float]] = {}
 
@@ -57,41 +67,70 @@ class Workspace:
 
     @cached_property
     def _lean(self) -> Array:
-        points = self._prepared(Kernel("linear"), True)
-        if isinstance(points, DensePoints):
-            return points.values @ points.origin[points.columns]
-        return np.zeros(self.X.shape[0])
+        """Each row's inner product with the origin of the linear kernel, as seen from there."""
+        origin = self._origin
+        if sparse.issparse(self.X):
+            return self.X @ origin - origin @ origin
+        step = max(BLOCK_ENTRIES // 32 // len(origin), 1)
+        parts = (self.X[start : start + step] for start in range(0, len(self.X), step))
+        return np.concatenate([(part - origin) @ origin for part in parts])
+
+    @cached_property
+    def _origin(self) -> Array:
+        if self._is_tall and self._stays_sparse:
+            return np.zeros(self.X.shape[1])
+        return self._layout.origin
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout.of(self.X, centred=True)
 
     def _prepared(self, kernel: Kernel, precise: bool) -> Points:
         key = (kernel.name if callable(kernel.name) else kernel.centred, precise)
         if key not in self._points:
             dtype = np.float64 if precise else np.float32
-            self._points[key] = kernel.points(self.X, dtype, self.max_bytes)
+            self._points[key] = (
+                SplitPoints.of(self.X, self._layout, dtype)
+                if kernel.centred
+                else kernel.points(self.X, dtype)
+            )
         return self._points[key]
 
     def _build(self, kernel: Kernel, precise: bool) -> Gram:
         key, n_rows = (kernel, precise), self.X.shape[0]
-        if kernel.name == "linear" and self.groups is None and self._is_tall:
-            return self._keep(key, 0, lambda: LinearGram(self._prepared(kernel, True)))
+        if kernel.name == "linear" and self._is_tall:
+            return self._linear_gram
         points = self._prepared(kernel, precise)
         n_bytes = n_rows**2 * points.dtype.itemsize
-        if n_bytes > self.max_bytes or not (self.reused or n_rows <= _ALWAYS_STORED):
+        if n_bytes > self.max_bytes or (
+            self.demand == Demand.SOME_ROWS and n_rows > _ALWAYS_STORED
+        ):
             room = min(n_bytes, self.max_bytes)
             return self._keep(key, room, lambda: CachedGram(kernel, points, room, self.groups))
 
-        if self.reused and 2 * n_bytes <= self.max_bytes:
+        if self.demand == Demand.MANY_KERNELS and 2 * n_bytes <= self.max_bytes:
             linear = partial(StoredGram.of, Kernel("linear"), points)
             source = self._recall(points) or self._keep(points, n_bytes, linear)
         else:
             source = None
         return self._keep(key, n_bytes, lambda: StoredGram.of(kernel, points, self.groups, source))
 
+    @cached_property
+    def _linear_gram(self) -> Gram:
+        if self._stays_sparse:
+            return LinearGram(self.X.astype(np.float64, copy=False))
+        return LinearGram(as_dense(self.X) - self._origin)
+
+    @property
+    def _stays_sparse(self) -> bool:
+        return sparse.issparse(self.X) and self.X.nnz < np.prod(self.X.shape) / 3
+
     @property
     def _is_tall(self) -> bool:
         """Tell whether a product with X costs less than a few dozen rows of its Gram matrix."""
         n_rows, n_columns = self.X.shape
         width = self.X.nnz / n_rows if sparse.issparse(self.X) else n_columns
-        return n_rows > _ALWAYS_STORED and n_rows > 8 * width
+        return self.groups is None and n_rows > max(_TALL_FROM, 8 * width)
 
     def _recall(self, key: Any) -> Any:
         if key not in self._kept:

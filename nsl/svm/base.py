@@ -22,7 +22,7 @@ from nsl._solver.expansion import expand, linear_weights
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
 from nsl._solver.solver import Solver
-from nsl._solver.workspace import Workspace
+from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Matrix, Split, Table
 from nsl._voting import vote, winners
 from nsl.svm.examples import Examples, Fold, Pair, stack
@@ -59,6 +59,8 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     }
     #: Candidates of a search that differ only in these share their data, folds and kernels.
     _path_params: ClassVar[tuple[str, ...]] = ("kernel", "degree", "coef0", "gamma", "C")
+    #: How much of the kernel one fit needs.
+    _demand = Demand.SOME_ROWS
 
     def __init__(
         self,
@@ -131,7 +133,7 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
 
     def _fit(self, X: Table, y: ArrayLike, **fit_params: Any) -> Self:
         self._validate_params()
-        examples = self._examples(X, y, False, **fit_params)
+        examples = self._examples(X, y, self._demand, **fit_params)
         fold = Fold(examples, np.arange(len(examples.labels)), self.class_weight)
         machine = self._solve(fold, [None] * len(fold.pairs))
         self._warn_unless_converged(machine)
@@ -139,10 +141,10 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return self
 
     def _examples(
-        self, X: Table, y: ArrayLike, reused: bool, sample_weight: ArrayLike | None = None
+        self, X: Table, y: ArrayLike, demand: Demand, sample_weight: ArrayLike | None = None
     ) -> Examples:
-        """Validate the arguments of ``fit``. If `reused`, many models will be fitted to them."""
-        return self._labeled(self._check_rows(X, reset=True), y, reused, sample_weight)
+        """Validate the arguments of ``fit``."""
+        return self._labeled(self._check_rows(X, reset=True), y, demand, sample_weight)
 
     def _check_rows(self, X: Table, reset: bool) -> Matrix:
         return validate_data(self, X, reset=reset, **AS_MATRIX)
@@ -151,7 +153,7 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         self,
         X: Matrix,
         y: ArrayLike,
-        reused: bool,
+        demand: Demand,
         sample_weight: ArrayLike | None,
         n_spaces: int = 1,
         **pools: Table,
@@ -163,7 +165,9 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
             weights = _check_sample_weight(sample_weight, X, dtype=np.float64)
         given = [check_pool(self, p, X, name) for name, p in pools.items() if p is not None]
         room = self.cache_size * 2**20 / n_spaces
-        space = Workspace(stack(X, *given), room, reused or len(classes) > 2)
+        if len(classes) > 2:
+            demand = max(demand, Demand.MOST_ROWS)
+        space = Workspace(stack(X, *given), room, demand)
         pool_rows = np.arange(len(labels), space.X.shape[0]) if given else None
         return Examples(X, classes, labels, weights, space, pool_rows)
 

@@ -15,7 +15,7 @@ from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Workspace
+from nsl._solver.workspace import Demand, Workspace
 from nsl._tasks import TASK_COLUMN, check_task_rows, split_tasks, task_numbers
 from nsl._typing import Array, Matrix, Table
 from nsl.svm.base import AS_MATRIX, KernelName, Starts
@@ -126,12 +126,12 @@ class MultiTaskSVC(CorrectingMachine):
         return self._fit(X, y, sample_weight=sample_weight)
 
     def _examples(
-        self, X: Table, y: ArrayLike, reused: bool, sample_weight: ArrayLike | None = None
+        self, X: Table, y: ArrayLike, demand: Demand, sample_weight: ArrayLike | None = None
     ) -> Examples:
         X, tasks = self._features_and_tasks(X, reset=True)
-        examples = self._labeled(X, y, reused, sample_weight, n_spaces=2)
+        examples = self._labeled(X, y, demand, sample_weight, n_spaces=2)
         names, numbers = encode_groups(tasks, X.shape[0], "The task column")
-        space = Workspace(X, examples.space.max_bytes, examples.space.reused, numbers)
+        space = Workspace(X, examples.space.max_bytes, examples.space.demand, numbers)
         return replace(examples, correcting_space=space, group_names=names)
 
     def _features_and_tasks(self, X: Table, reset: bool) -> tuple[Matrix, Array]:

@@ -11,6 +11,7 @@ import numpy as np
 from nsl._folds import HeldOut, Params, configure, takes
 from nsl._progress import progress
 from nsl._solver.dual import Solution
+from nsl._solver.workspace import Demand
 from nsl._typing import Array, Split, Table
 from nsl._voting import vote, winners
 from nsl.svm.examples import Fold
@@ -41,7 +42,7 @@ def predict_along_path(
     for members in _families(estimator, candidates):
         family = configure(estimator, candidates[members[0]])
         models = {i: _variant(estimator, family, candidates[i]) for i in members}
-        examples = family._examples(X, y, True, **fit_params)
+        examples = family._examples(X, y, Demand.MANY_KERNELS, **fit_params)
         members.sort(key=lambda i: _position(models[i]))
         for train, validation in progress(splits, "folds"):
             fold = Fold(examples, train, family.class_weight)

@@ -12,7 +12,7 @@ from nsl._labels import check_aligned, encode_groups
 from nsl._solver.composite import PlusGram
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Workspace
+from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Matrix, Table
 from nsl.svm.base import AS_MATRIX, Starts
 from nsl.svm.correcting import CorrectingMachine
@@ -86,18 +86,19 @@ class SVCPlus(CorrectingMachine):
         self,
         X: Table,
         y: ArrayLike,
-        reused: bool,
+        demand: Demand,
         sample_weight: ArrayLike | None = None,
         X_privileged: Table = None,
         privileged_groups: ArrayLike | None = None,
     ) -> Examples:
         X = self._check_rows(X, reset=True)
-        examples = self._labeled(X, y, reused, sample_weight, n_spaces=2)
+        examples = self._labeled(X, y, demand, sample_weight, n_spaces=2)
         groups = np.zeros(X.shape[0], np.intp)
         if privileged_groups is not None:
             _, groups = encode_groups(privileged_groups, X.shape[0], "privileged_groups")
         # Nearly every row enters the correcting functions, so their whole matrix pays.
-        space = Workspace(_privileged(X, X_privileged), examples.space.max_bytes, True, groups)
+        demand = max(demand, Demand.MOST_ROWS)
+        space = Workspace(_privileged(X, X_privileged), examples.space.max_bytes, demand, groups)
         return replace(examples, correcting_space=space)
 
     def _solve(self, fold: Fold, starts: Starts) -> Machine:

@@ -13,7 +13,7 @@ from nsl._solver.composite import with_mean_row
 from nsl._solver.dual import Dual
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Workspace
+from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Table
 from nsl._voting import vote, winners
 from nsl.svm.base import NON_NEGATIVE, KernelMachine, KernelName, Starts
@@ -68,6 +68,7 @@ class TransductiveSVC(KernelMachine):
         "method": [StrOptions({"auto", "exact"})],
     }
     _path_params = (*KernelMachine._path_params, "unlabeled_weight")
+    _demand = Demand.MOST_ROWS
 
     def __init__(
         self,
@@ -133,12 +134,12 @@ class TransductiveSVC(KernelMachine):
         self,
         X: Table,
         y: ArrayLike,
-        reused: bool,
+        demand: Demand,
         sample_weight: ArrayLike | None = None,
         X_unlabeled: Table = None,
     ) -> Examples:
         X = self._check_rows(X, reset=True)
-        examples = self._labeled(X, y, True, sample_weight, X_unlabeled=X_unlabeled)
+        examples = self._labeled(X, y, demand, sample_weight, X_unlabeled=X_unlabeled)
         if self.positive_fraction is not None and len(examples.classes) > 2:
             raise ValueError("positive_fraction is for two classes; leave it at None for more.")
         if self.method == "exact" and len(_pool(examples)) > MAX_EXACT:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from nsl._folds import Params
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Workspace
+from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Table
 from nsl.svm.base import NON_NEGATIVE, KernelMachine, KernelName, Starts
 from nsl.svm.docstrings import documented
@@ -55,6 +55,7 @@ class UniversumSVC(KernelMachine):
         "epsilon": NON_NEGATIVE,
     }
     _path_params = (*KernelMachine._path_params, "epsilon", "universum_weight")
+    _demand = Demand.MOST_ROWS
 
     def __init__(
         self,
@@ -127,12 +128,12 @@ class UniversumSVC(KernelMachine):
         self,
         X: Table,
         y: ArrayLike,
-        reused: bool,
+        demand: Demand,
         sample_weight: ArrayLike | None = None,
         X_universum: Table = None,
     ) -> Examples:
         pools = self._fixed_pools() if X_universum is None else {"X_universum": X_universum}
-        return self._labeled(self._check_rows(X, reset=True), y, reused, sample_weight, **pools)
+        return self._labeled(self._check_rows(X, reset=True), y, demand, sample_weight, **pools)
 
     def _solve(self, fold: Fold, starts: Starts) -> Machine:
         if self.universum_weight == 0:
@@ -154,7 +155,7 @@ class UniversumSVC(KernelMachine):
         by_class = [examples.X[fold.rows[fold.labels == k]] for k in range(len(examples.classes))]
         pools = generator._draw_by_pair(by_class)
         space = Workspace(
-            stack(examples.X, *pools), examples.space.max_bytes, examples.space.reused
+            stack(examples.X, *pools), examples.space.max_bytes, examples.space.demand
         )
         ends = np.cumsum([len(examples.labels)] + [pool.shape[0] for pool in pools])
         return space, [np.arange(*span) for span in pairwise(ends)]

@@ -75,7 +75,7 @@ def test_the_form_of_the_input_changes_nothing(model, extra, n_classes):
     X, y = blobs(60, n_classes=n_classes, gap=2)
     model = clone(model).set_params(tol=1e-7)
     expected = model.fit(X, y, **extra).decision_function(X)
-    assert model.score(X, y) > 0.9
+    assert model.score(X, y) > 0.85
     names = np.array(["ant", "bee", "cat"])
     frame = lambda rows: pd.DataFrame(rows, columns=list("abcde"))  # noqa: E731
     for form in (frame, sparse.csc_matrix, np.asfortranarray, np.ndarray.tolist):

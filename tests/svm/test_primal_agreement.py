@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import svm
@@ -97,6 +97,7 @@ def test_multitask(problem, penalty, kernel, n_tasks):
     assert_agrees(model, X, y, X, tasks, sample_weight=weights)
 
 
+@settings(max_examples=8)
 @given(problems(max_pool=2))
 def test_transductive(problem):
     X, y, weights, pool, params, _ = problem

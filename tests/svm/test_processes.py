@@ -36,7 +36,9 @@ def test_it_runs_where_no_folder_is_writable():
     read_only = (
         "import tempfile\ndef refuse(**_): raise PermissionError\ntempfile.TemporaryFile = refuse"
     )
-    uncached = "from nsl._solver.points import _shift; assert _shift.stats.cache_path is None"
+    uncached = (
+        "from nsl._solver.points import _split_dense; assert _split_dense.stats.cache_path is None"
+    )
     assert start(f"{read_only}\n{KERNEL}\n{uncached}", "float64").wait() == 0
 
 
