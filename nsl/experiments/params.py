@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from nsl.errors import InputError
 from nsl.experiments.compare_entry import write_out
-from nsl.experiments.options import Options, walk
+from nsl.experiments.options import Options, find_module, walk
 from nsl.experiments.source import Source
 from nsl.experiments.study import Name, Study
 
@@ -20,6 +20,22 @@ class _Params(Options):
     seed: int = Field(strict=True)
     datasets: list[str]
     studies: dict[Name, dict[str, Any]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_later_formats(cls, given: Any) -> Any:
+        version = given.get("version") if isinstance(given, Mapping) else None
+        if isinstance(version, int) and version > 1:
+            raise ValueError(f"version {version} is a later release's format. Upgrade nsl.")
+        return given
+
+    @field_validator("datasets")
+    @classmethod
+    def _check_datasets(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if not hasattr(find_module("nsl.datasets", name), "DOWNLOADS"):
+                raise ValueError(f"{name} has nothing to download. Remove it from this list.")
+        return names
 
 
 def read_params(path: str | Path = "params.yaml") -> dict[str, Study]:

@@ -1,16 +1,24 @@
 """A study: its settings, each with data, a way to draw trials, and the methods to compare."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from nsl.experiments.options import Options, check_names
 from nsl.experiments.roles import Export, Measure, Method, Oracle, Splitter
 from nsl.experiments.source import Source
 
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_-]*$")]
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise ValueError("a name may hold letters, digits, '_' and '-' only.")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
 Count = Annotated[int, Field(gt=0, strict=True)]
 
 

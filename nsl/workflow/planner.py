@@ -39,7 +39,7 @@ def make_plan(params: bytes) -> Plan:
     return Plan(
         studies=planned,
         compile=Step(label="solver", stamp=stamper.stamp([STEPS["compile"]]), arguments={}),
-        report=stamper.stamp([STEPS["report"]]),
+        report=stamper.stamp(["nsl.report.page"]),
         stamp=Stamp(files=watched, libraries={}),
     )
 
