@@ -22,6 +22,7 @@ from nsl.datasets import (
 from nsl.datasets.acquisition import acquire
 from nsl.datasets.images import read_images
 from nsl.errors import InputError
+from nsl.experiments.source import Source
 
 
 def save_image(path, seed, mode="RGB", size=(30, 40), format="JPEG"):
@@ -130,6 +131,12 @@ def test_voxel_files_are_reduced_by_region(tmp_path):
     assert_array_equal(data["y"], ["picture", "sentence", "sentence", "picture"])
     assert_array_equal(data["tasks"], ["04799"] * 4)
     assert_array_equal(data["groups"], ["04799/0", "04799/0", "04799/1", "04799/1"])
+
+
+def test_a_study_can_name_voxel_files(tmp_path):
+    files = [str(save_voxel_file(tmp_path / f"{name}.mat", name)) for name in ("04799", "04820")]
+    data = Source.model_validate({"kind": "starplus_voxels", "files": files}).read()
+    assert_array_equal(data["tasks"], ["04799"] * 4 + ["04820"] * 4)
 
 
 def test_wrong_fmri_files_are_named(tmp_path):

@@ -1,6 +1,7 @@
 """Decision boundaries in the plane, and self-learning on its way through the pool."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -79,11 +80,11 @@ def _draw_plane(ax: Axes, plane: Arrays, surface: Array, dots: Array, labels: Ar
     ax.contourf(mesh[..., 0], mesh[..., 1], sides, levels, colors=CLASS_COLOURS, alpha=0.08)
     _contour(ax, plane, surface, levels=[0], linewidths=1.1)
     for label, colour in zip(np.unique(plane["y"]), CLASS_COLOURS, strict=True):
-        ax.scatter(*dots[labels == label].T, s=11, color=colour, linewidths=0)
+        ax.plot(*dots[labels == label].T, "o", color=colour, markersize=3.3, markeredgewidth=0)
         training = plane["X"][plane["y"] == label]
-        ax.scatter(*training.T, s=38, marker="s", color=colour, edgecolors=INK, lw=0.9, zorder=3)
+        ax.plot(*training.T, "s", color=colour, markersize=6, markeredgecolor=INK, zorder=3)
 
 
-def _contour(ax: Axes, plane: Arrays, surface: Array, **style: object) -> None:
+def _contour(ax: Axes, plane: Arrays, surface: Array, **style: Any) -> None:
     mesh = plane["mesh"]
     ax.contour(mesh[..., 0], mesh[..., 1], surface.reshape(mesh.shape[:2]), colors=INK, **style)

@@ -12,7 +12,7 @@ _MARKERS = "osD^vP*X"
 
 
 def draw(results: StudyResults) -> Iterator[Plot]:
-    """Draw a panel for each figure, with a point for each setting and Universum."""
+    """Draw a panel for each figure that varies, with a point for each setting and Universum."""
     info = results.info
     markers = {name: _MARKERS[i % len(_MARKERS)] for i, name in enumerate(results.settings)}
     points = [
@@ -21,10 +21,11 @@ def draw(results: StudyResults) -> Iterator[Plot]:
         for summary in summaries
         if summary.difference and summary.extras
     ]
-    if not points:
+    names = [name for name in results.extras if len({s.extras[name] for _, s, _ in points}) > 1]
+    if not names:
         return
-    figure, axes = new_panels(len(results.extras), row_height=3.0, most_columns=4, sharey=True)
-    for ax, name in zip(axes, results.extras, strict=True):
+    figure, axes = new_panels(len(names), row_height=2.8, sharey=True)
+    for ax, name in zip(axes, names, strict=True):
         ax.axhline(0, color=MUTED, linewidth=0.7)
         for setting, summary, difference in points:
             ax.errorbar(

@@ -1,0 +1,123 @@
+"""The SVM studies of params.yaml: in full where they are quick, otherwise cut down."""
+
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+
+from nsl.datasets import digits, mnist, starplus
+from nsl.experiments.in_process import run_study
+from nsl.experiments.params import parse_study
+from nsl.report.publish import write_study
+from nsl.report.published import published_figures
+from nsl.report.statistics import metrics
+
+ROOT = Path(__file__).parents[2]
+FILL = ROOT / "docs" / "fill_studies.py"
+
+
+def entry_of(name):
+    return YAML(typ="safe").load(ROOT / "params.yaml")["studies"][name]
+
+
+def run(name, data=None, **changes):
+    """Run a study on `data` in place of its source, so that nothing is ever downloaded."""
+    entry = {key: value for key, value in entry_of(name).items() if key not in ("data", "pools")}
+    return run_study(parse_study(name, entry | changes), data)
+
+
+def figures(results, folder):
+    return {path.stem for path in write_study(results, folder) if path.suffix == ".png"}
+
+
+def assert_near_published(name, errors):
+    """No error is more than two published deviations worse, or 0.4 points where none is given."""
+    published = published_figures(name)
+    assert published
+    for (setting, method), figure in published.items():
+        allowance = 2 * float(figure.std) if figure.std else 0.4
+        assert errors[setting][method]["mean"] <= float(figure.mean) + allowance, (setting, method)
+
+
+def test_multitask_synthetic_reproduces_the_published_table():
+    errors = metrics(run("multitask_synthetic"))
+    assert_near_published("multitask_synthetic", errors)
+    for by_method in errors.values():
+        assert by_method["multitask"]["mean"] < by_method["per_task"]["mean"]
+
+
+def test_hyperbolas_reproduce_the_published_table(tmp_path):
+    results = run("transduction_hyperbolas")
+    errors = metrics(results)
+    assert_near_published("transduction_hyperbolas", errors)
+    means = {method: error["mean"] for method, error in errors["poly3"].items()}
+    assert means["self_learning_confident"] < means["self_learning"] < means["svm"]
+    assert figures(results, tmp_path) >= {"boundaries", "self_learning_steps"}
+
+
+def test_digit_studies_show_their_universum_and_its_diagnosis(tmp_path):
+    split = {"train": 20, "validation": 20, "pool_size": 30}
+    small = {"split": split, "every_method": {"size": 30}}
+    results = run("universum_sizes", digits.read(None), trials=2, settings={"n20": small})
+    expected = {"universum_examples", "projections_n20", "universum_diagnosis", "learning_curve"}
+    assert figures(results, tmp_path) >= expected
+    diagnosed = results.rows.dropna(subset="width")
+    assert set(diagnosed["method"]) == {"other_digits", "pixel_mixing", "averaging"}
+
+
+def test_no_figure_can_show_a_face(tmp_path):
+    people = np.repeat(np.arange(51), 5)
+    portraits = {
+        "X": np.random.default_rng(0).random((len(people), 46 * 59)),
+        "y": np.where(people < 19, "female", "male"),
+        "groups": people,
+    }
+    settings = {"N20": {"every_method": {"size": 20}, "methods": {"animals": None}}}
+    changes = {"trials": 1, "settings": settings, "figures": ["universum_examples"]}
+    assert figures(run("universum_faces", portraits, **changes), tmp_path) == {"intervals"}
+
+
+def test_one_trial_on_real_fmri(mirror):
+    rows = run("privileged_fmri", starplus.read(mirror / "starplus"), trials=1).rows
+    assert list(rows["method"]) == ["svm", "svm_plus", "per_task", "multitask"]
+    assert rows["param_preprocessing"].nunique() == 1
+    assert rows["error"].max() < 35
+
+
+@pytest.mark.parametrize("name", ["transduction_mnist", "privileged_mnist"])
+def test_one_trial_on_real_mnist(mirror, name):
+    settings = {"n100": {"split": {"train": 100}}}
+    results = run(name, mnist.read(mirror / "mnist"), trials=1, settings=settings)
+    assert results.rows["error"].max() < 12
+
+
+@pytest.mark.parametrize(
+    "name", ["universum_mnist", "universum_sizes", "transduction_mnist", "privileged_fmri"]
+)
+def test_committed_results_are_near_the_published_ones(name):
+    path = ROOT / "results" / name / "metrics.json"
+    if not path.exists():
+        pytest.skip("the study has not been built")
+    assert_near_published(name, json.loads(path.read_bytes()))
+
+
+def test_the_manual_has_the_current_figures():
+    page = (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+    current = runpy.run_path(FILL)["filled"](page, ROOT / "results")
+    assert page == current, "run: python docs/fill_studies.py"
+
+
+def test_a_stale_table_in_the_manual_is_replaced(tmp_path):
+    errors = {"rbf": {"tsvm": {"mean": 3.004, "std": 0.5}, "extra": {"mean": 1, "std": None}}}
+    (tmp_path / "transduction_mnist").mkdir()
+    (tmp_path / "transduction_mnist" / "metrics.json").write_text(json.dumps(errors))
+    unbuilt = "<!-- table of universum_faces -->\nkept\n<!-- end -->\n"
+    page = unbuilt + "<!-- table of transduction_mnist -->\nstale\n<!-- end -->\n"
+    current = runpy.run_path(FILL)["filled"](page, tmp_path)
+    assert current.startswith(unbuilt)
+    assert "| rbf | `tsvm` | 3.00 ± 0.50 | 4.33 ± 1.34 |" in current
+    assert "stale" not in current
+    assert "extra" not in current
