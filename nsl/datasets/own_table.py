@@ -136,7 +136,7 @@ class _Reader:
 
 def _open(source: Path | pd.DataFrame, role: str) -> UserTable:
     is_path = isinstance(source, str | Path)
-    return read_table(source, None if is_path else f"The table {role!r}")
+    return read_table(source, None if is_path else f"DataFrame {role!r}")
 
 
 def _classes(table: UserTable, target: str, allow_regression: bool) -> list[Any]:

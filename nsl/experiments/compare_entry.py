@@ -7,9 +7,9 @@ from nsl.errors import InputError
 from nsl.experiments.study import merge
 
 # Ties go to the first value of each list.
-_UNIVERSUM_GRID = {"universum_weight": [0.1, 0.01, 0.001, 1], "epsilon": [0.05, 0.2, 0.5]}
+_UNIVERSUM_GRID = {"universum_weight": [0.1, 0.01, 0.001, 1], "epsilon": [0.1, 0, 0.4]}
 # For a correcting space of variance 1, where two typical rows have a kernel of 1/e at gamma 0.5.
-_CORRECTING_GRID = {"correcting_penalty": [1, 0.1, 10, 0.01], "correcting_gamma": [0.5, 2, 8]}
+_CORRECTING_GRID = {"correcting_penalty": [1, 0.1, 10, 0.01], "correcting_gamma": [2, 0.5, 8]}
 #: Each method's name for readers, and its options. All of them can be saved, and so recommended.
 _METHODS: dict[str, tuple[str, dict[str, Any]]] = {
     "svm": ("SVM", {"kind": "plain"}),

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.dummy import DummyClassifier
 
+from nsl._matrices import stack
 from nsl._solver.kernel import Kernel
 from nsl._typing import Array, Matrix
 from nsl.datasets.tables.problem import Problem
@@ -17,7 +18,6 @@ from nsl.experiments.own_data.model import Model
 from nsl.experiments.trial import Trial
 from nsl.shift.recentred import Recentred
 from nsl.shift.weighted import ImportanceWeighted
-from nsl.svm.examples import stack
 from nsl.svm.multitask import MultiTaskSVC
 from nsl.svm.per_task import PerTask
 from nsl.svm.self_learning import SelfLearning

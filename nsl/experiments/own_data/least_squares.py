@@ -38,7 +38,7 @@ class LeastSquaresSVM(RegressorMixin, BaseEstimator):
         return self.kernel_(X, self.support_vectors_) @ self.dual_coef_[0] + self.intercept_[0]
 
     def _default_grids(self, X: Array, y: Array, fit_params: Params) -> list[dict[str, Any]]:
-        costs = [10.0, 1.0, 100.0, 0.1, 1000.0, 10000.0]
+        costs = [10.0, 1.0, 100.0, 0.1, 1000.0]
         return [{"C": costs, "gamma": gammas(X, [1, 1 / 4, 4, 1 / 16, 16, 1 / 128])}]
 
     def _predict_folds(

@@ -25,7 +25,7 @@ def ruled_out(problem: Problem) -> dict[str, str]:
         return dict.fromkeys(_FOR_CLASSES, "it needs classes, and the target is continuous")
     reasons = {}
     if "universum" not in problem.pools:
-        reasons["universum"] = "no rows of neither class were given (--universum)"
+        reasons["universum"] = "no Universum rows were given (--universum)"
     if "unlabeled" not in problem.pools:
         reason = "there are no unlabeled rows (--unlabeled, or blank targets)"
         reasons |= dict.fromkeys(["tsvm", "self_learning"], reason)

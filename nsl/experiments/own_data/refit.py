@@ -60,7 +60,7 @@ def _labels(model: Model, tables: list[Rows]) -> pd.DataFrame | None:
     has_ids = all(rows.ids is not None for rows in tables)
     parts = []
     for rows in tables:
-        names: dict[Any, Any] = {"table": Path(rows.source).name} if len(tables) > 1 else {}
+        names: dict[Any, Any] = {"table": rows.source} if len(tables) > 1 else {}
         names |= {model.id: rows.ids} if has_ids else {"row": rows.places}
         parts.append(pd.concat([pd.DataFrame(names), model.tabulate(rows.X, rows.tasks)], axis=1))
     return pd.concat(parts, ignore_index=True) if parts else None
