@@ -7,6 +7,9 @@ import numpy as np
 
 from nsl._typing import Array
 
+# Temporaries of this size stay in the processor's cache.
+_BLOCK_ENTRIES = 2**15
+
 
 @cache
 def class_pairs(n_classes: int) -> tuple[tuple[int, int], ...]:
@@ -23,9 +26,15 @@ def vote(values: Array, n_classes: int) -> Array:
     sides = np.zeros((values.shape[-1], n_classes))
     first, second = np.transpose(class_pairs(n_classes))
     sides[np.arange(len(sides)), first], sides[np.arange(len(sides)), second] = -1, 1
-    wins = (values > 0) @ sides + (sides < 0).sum(axis=0)
-    margins = values @ sides
-    return wins + margins / (3 * (np.abs(margins) + 1))
+    rows = values.reshape(-1, len(sides))
+    scores = np.empty((len(rows), n_classes))
+    step = max(_BLOCK_ENTRIES // len(sides), 1)
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step]
+        wins, margins = (block > 0).astype(np.float64) @ sides, block @ sides
+        scores[start : start + step] = wins + margins / (3 * (np.abs(margins) + 1))
+    scores += (sides < 0).sum(axis=0)
+    return scores.reshape(*values.shape[:-1], n_classes)
 
 
 def winners(decisions: Array, n_classes: int) -> Array:

@@ -43,6 +43,11 @@ class Gram:
         """Return ``coef @ K[rows][:, columns]`` in double precision."""
         raise NotImplementedError
 
+    def diagonal(self, rows: Array) -> Array:
+        """Return ``K[rows, rows]``."""
+        parts = (rows[start : start + 64] for start in range(0, len(rows), 64))
+        return np.concatenate([self.block(part).diagonal() for part in parts])
+
     def times(self, rows: Array, coef: Array) -> Array:
         """Return ``K[rows][:, rows] @ coef``, touching only the rows of non-zero coefficients."""
         used = coef.nonzero()[0]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from scipy import sparse
 
+from nsl._matrices import as_dense
 from nsl._solver import compressed
 from nsl._solver.compressed import Compressed
 from nsl._solver.jit import compiled
@@ -128,11 +129,6 @@ class OpaquePoints:
                 f"pair of rows; it returned shape {products.shape}."
             )
         return products
-
-
-def as_dense(X: Matrix) -> Array:
-    """Return X as a C-ordered array, copying only if it is none."""
-    return X.toarray() if sparse.issparse(X) else np.ascontiguousarray(X)
 
 
 def variance(X: Matrix, rows: Array) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from nsl._matrices import as_dense
 from nsl._solver.gram import (
     CachedGram,
     Gram,
@@ -15,7 +16,7 @@ from nsl._solver.gram import (
     StoredGram,
 )
 from nsl._solver.kernel import BLOCK_ENTRIES, Kernel
-from nsl._solver.points import Layout, Points, SplitPoints, as_dense
+from nsl._solver.points import Layout, Points, SplitPoints
 from nsl._typing import Array, Matrix
 
 # Up to this many rows, one symmetric product is quicker than rows on demand even for one fit.

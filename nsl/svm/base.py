@@ -16,6 +16,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from nsl._folds import HeldOut, Params
 from nsl._labels import encode_labels
+from nsl._matrices import AS_MATRIX, stack
 from nsl._pools import check_pool
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand, linear_weights
@@ -25,7 +26,7 @@ from nsl._solver.solver import Solver
 from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Matrix, Split, Table
 from nsl._voting import vote, winners
-from nsl.svm.examples import Examples, Fold, Pair, stack
+from nsl.svm.examples import Examples, Fold, Pair
 from nsl.svm.grids import kernel_grid
 from nsl.svm.machine import Fit, Machine
 from nsl.svm.path import predict_along_path
@@ -37,7 +38,6 @@ POSITIVE = [Interval(Real, 0, None, closed="neither")]
 NON_NEGATIVE = [Interval(Real, 0, None, closed="left")]
 KERNEL = [StrOptions({"linear", "poly", "rbf"}), callable]
 GAMMA = [StrOptions({"scale", "auto"}), *NON_NEGATIVE]
-AS_MATRIX = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
 _DEFAULT_MAX_ITER = 10**8
 
@@ -245,7 +245,9 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return self._common_values(self._check_rows(X, reset=False))
 
     def _common_values(self, X: Matrix) -> Array:
-        return expand(self.kernel_, self.support_vectors_, self.dual_coef_, X) + self.intercept_
+        values = expand(self.kernel_, self.support_vectors_, self.dual_coef_, X)
+        values += self.intercept_
+        return values
 
     def _held_out_values(self, fold: Fold, machine: Machine, rows: Array) -> Array:
         return machine.values(rows)

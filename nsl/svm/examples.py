@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import compute_class_weight
 
 from nsl._labels import check_class_totals
-from nsl._solver.points import as_dense, variance
+from nsl._solver.points import variance
 from nsl._solver.workspace import Workspace
 from nsl._typing import Array, Matrix
 from nsl._voting import class_pairs
@@ -79,12 +78,3 @@ class Fold:
     def correcting_variance(self) -> float:
         assert self.examples.correcting_space is not None
         return variance(self.examples.correcting_space.X, self.train)
-
-
-def stack(X: Matrix, *pools: Matrix) -> Matrix:
-    """Return the rows of X and then of the pools; sparse if X is."""
-    if not any(pool.shape[0] for pool in pools):
-        return X
-    if sparse.issparse(X):
-        return sparse.vstack([X, *map(type(X), pools)], format="csr")
-    return np.concatenate([X, *map(as_dense, pools)])

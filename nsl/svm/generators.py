@@ -12,10 +12,9 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils._param_validation import Interval
 
 from nsl._labels import encode_labels
+from nsl._matrices import AS_MATRIX, stack
 from nsl._typing import Matrix, Table
 from nsl._voting import class_pairs
-from nsl.svm.base import AS_MATRIX
-from nsl.svm.examples import stack
 
 
 class UniversumGenerator(BaseEstimator):

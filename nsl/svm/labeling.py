@@ -5,12 +5,10 @@ by the sign of f is optimal, so alternating the two descends to a local optimum.
 here is about reaching a good one.
 """
 
-from typing import NamedTuple, Protocol
-
 import numpy as np
 
 from nsl._typing import Array
-from nsl.svm.machine import Fit
+from nsl.svm.fixed_labels import FixedLabels, Outcome
 
 MAX_EXACT = 20
 # Pools up to this size are cheap enough to start from several labelings, and to try single flips.
@@ -24,45 +22,29 @@ _ROUGH_TOL = 0.05
 _RARE = 0.35
 
 
-class Outcome(NamedTuple):
-    """The optimum for one labeling of the pool."""
-
-    fit: Fit
-    #: f on the pool.
-    values: Array
-    #: No labeling that agrees with this one where it is not 0 has a lower objective.
-    bound: float
-    #: What the objective gains when every pool row counts in full, under the sign of its value.
-    correction: float = 0.0
-
-
-class Problem(Protocol):
-    """The convex problem that remains once the pool has labels."""
-
-    n_pool: int
-    #: The share of the pool that is expected to be positive.
-    share: float
-    #: The pool's weight at which it pulls as hard as the labeled rows, relative to its full one.
-    parity: float
-
-    def solve(self, labels: Array, weight: float = 1.0, tol: float | None = None) -> Outcome:
-        """Solve for labels of -1, 1, or 0 for rows that are left out, at a share of full weight."""
-
-
-def anneal(problem: Problem) -> Outcome:
+def anneal(problem: FixedLabels) -> Outcome:
     """Return a good local optimum, found by raising the pool's weight from almost nothing."""
     values = problem.solve(np.zeros(problem.n_pool), tol=_ROUGH_TOL).values
-    n_positive = round(problem.share * problem.n_pool)
-    labels = _follow(problem, _top(values, n_positive), n_positive)
-    best = _descend(problem, labels)
+    first = _top(values, round(problem.share * problem.n_pool))
+    best = _descend(problem, _follow(problem, first, ranked_share=0.5))
     if problem.n_pool <= _SMALL_POOL:
         starts = (_top(values, count) for count in range(problem.n_pool + 1))
         optima = sorted([best, *(_descend(problem, start) for start in starts)], key=_objective)
         best = min((_flip(problem, outcome) for outcome in _distinct(optima, 3)), key=_objective)
-    return problem.solve(labels) if _loses_rare_class(problem, best) else best
+    if _loses_rare_class(problem, best):
+        return problem.solve(_follow(problem, first, ranked_share=1.0))
+    return best
 
 
-def branch_and_bound(problem: Problem) -> Outcome:
+def refine(problem: FixedLabels, values: Array) -> Outcome:
+    """Return the local optimum near a function that has `values` on the pool."""
+    best = _descend(problem, _signs(values))
+    if _loses_rare_class(problem, best):
+        return problem.solve(_top(values, round(problem.share * problem.n_pool)))
+    return best
+
+
+def branch_and_bound(problem: FixedLabels) -> Outcome:
     """Return the global optimum (Chapelle, Sindhwani and Keerthi, 2006)."""
     best = anneal(problem)
     waiting = [np.zeros(problem.n_pool)]
@@ -80,35 +62,44 @@ def branch_and_bound(problem: Problem) -> Outcome:
     return best
 
 
-def _follow(problem: Problem, labels: Array, n_positive: int) -> Array:
-    """Raise the weight, relabeling by rank so that neither class can swallow the other."""
-    first = min(problem.parity, 1.0) / 8
+def _follow(problem: FixedLabels, labels: Array, ranked_share: float) -> Array:
+    """Raise the weight in stages, and keep each relabeling that lowers the objective.
+
+    The first `ranked_share` of the stages relabel by rank, so that neither class can swallow the
+    other, and the rest by sign. Rows are judged without their own pull on f, which would confirm
+    any label; where that overshoots, less of the pull is discounted.
+    """
+    first, n_positive = min(problem.parity, 1.0) / 8, np.count_nonzero(labels > 0)
     n_stages = int(np.ceil(np.log(1 / first) / np.log(_GROWTH))) + 1
-    for weight in np.geomspace(first, 1.0, n_stages):
+    for stage, weight in enumerate(np.geomspace(first, 1.0, n_stages)):
+        outcome, discount = problem.solve(labels, weight, _ROUGH_TOL), 1.0
         for _ in range(_MAX_RELABELS):
-            previous, labels = (
-                labels,
-                _top(problem.solve(labels, weight, _ROUGH_TOL).values, n_positive),
-            )
-            if np.array_equal(previous, labels):
+            values = outcome.values - discount * outcome.own_pull
+            tried = _top(values, n_positive) if stage < ranked_share * n_stages else _signs(values)
+            if np.array_equal(tried, labels):
                 break
+            attempt = problem.solve(tried, weight, _ROUGH_TOL)
+            if attempt.bound < outcome.bound:
+                labels, outcome = tried, attempt
+            else:
+                discount /= 2
     return labels
 
 
-def _descend(problem: Problem, labels: Array) -> Outcome:
+def _descend(problem: FixedLabels, labels: Array) -> Outcome:
     for _ in range(_MAX_DESCENT):
         outcome = problem.solve(labels)
         if (labels * outcome.values >= 0).all():
             break
-        labels = _signs(outcome)
+        labels = _signs(outcome.values)
     return outcome
 
 
-def _flip(problem: Problem, best: Outcome) -> Outcome:
+def _flip(problem: FixedLabels, best: Outcome) -> Outcome:
     """Flip single labels for as long as that leads to a better local optimum."""
     row, untried = 0, problem.n_pool
     while untried:
-        labels = _signs(best)
+        labels = _signs(best.values)
         labels[row] *= -1
         outcome = _descend(problem, labels)
         if _objective(outcome) < _objective(best) * (1 - 1e-3):
@@ -117,14 +108,16 @@ def _flip(problem: Problem, best: Outcome) -> Outcome:
     return best
 
 
-def _loses_rare_class(problem: Problem, outcome: Outcome) -> bool:
+def _loses_rare_class(problem: FixedLabels, outcome: Outcome) -> bool:
     """Tell whether a rare class got under half its share: it is cheap to give such a class up."""
     rare_share, rare_label = min((problem.share, 1), (1 - problem.share, -1))
-    return rare_share < _RARE and np.mean(_signs(outcome) == rare_label) < rare_share / 2
+    return rare_share < _RARE and np.mean(_signs(outcome.values) == rare_label) < rare_share / 2
 
 
 def _distinct(outcomes: list[Outcome], count: int) -> list[Outcome]:
-    return list({_signs(outcome).tobytes(): outcome for outcome in outcomes}.values())[:count]
+    return list({_signs(outcome.values).tobytes(): outcome for outcome in outcomes}.values())[
+        :count
+    ]
 
 
 def _top(values: Array, count: int) -> Array:
@@ -133,8 +126,8 @@ def _top(values: Array, count: int) -> Array:
     return labels
 
 
-def _signs(outcome: Outcome) -> Array:
-    return np.where(outcome.values > 0, 1.0, -1.0)
+def _signs(values: Array) -> Array:
+    return np.where(values > 0, 1.0, -1.0)
 
 
 def _objective(outcome: Outcome) -> float:

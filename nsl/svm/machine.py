@@ -23,6 +23,8 @@ class Fit(NamedTuple):
     precise: bool = True
     #: Where a similar problem can start.
     start: Solution | None = None
+    #: f on a transductive machine's pool, which would take long to compute again.
+    pool_values: Array | None = None
 
     @classmethod
     def of(cls, dual: Dual, solution: Solution, intercepts: Array | None = None) -> Self:

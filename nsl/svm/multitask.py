@@ -10,6 +10,7 @@ from sklearn.utils._param_validation import StrOptions
 
 from nsl._folds import Params
 from nsl._labels import encode_groups
+from nsl._matrices import AS_MATRIX
 from nsl._solver.composite import SumGram
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand
@@ -18,7 +19,7 @@ from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Demand, Workspace
 from nsl._tasks import TASK_COLUMN, check_task_rows, split_tasks, task_numbers
 from nsl._typing import Array, Matrix, Table
-from nsl.svm.base import AS_MATRIX, KernelName, Starts
+from nsl.svm.base import KernelName, Starts
 from nsl.svm.correcting import CorrectingMachine
 from nsl.svm.docstrings import documented
 from nsl.svm.examples import Examples, Fold, Pair

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from sklearn.utils._param_validation import validate_parameter_constraints
 
 from nsl._folds import HeldOut, Params, configure, takes
 from nsl._progress import progress
@@ -41,6 +42,7 @@ def predict_along_path(
     values: list[list[Array]] = [[] for _ in candidates]
     for members in _families(estimator, candidates):
         family = configure(estimator, candidates[members[0]])
+        family._validate_params()
         models = {i: _variant(estimator, family, candidates[i]) for i in members}
         examples = family._examples(X, y, Demand.MANY_KERNELS, **fit_params)
         members.sort(key=lambda i: _position(models[i]))
@@ -71,9 +73,9 @@ def _variant(
 ) -> "KernelMachine":
     """Return `family` with a candidate's path parameters; cloning would outlast a small fit."""
     model = copy(family)
-    for name in estimator._path_params:
-        setattr(model, name, params.get(name, getattr(estimator, name)))
-    model._validate_params()
+    own = {name: params[name] for name in estimator._path_params if name in params}
+    validate_parameter_constraints(model._parameter_constraints, own, type(model).__name__)
+    vars(model).update({name: getattr(estimator, name) for name in estimator._path_params} | own)
     return model
 
 

@@ -9,12 +9,13 @@ from sklearn.utils import check_array
 
 from nsl._folds import Params
 from nsl._labels import check_aligned, encode_groups
+from nsl._matrices import AS_MATRIX
 from nsl._solver.composite import PlusGram
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Matrix, Table
-from nsl.svm.base import AS_MATRIX, Starts
+from nsl.svm.base import Starts
 from nsl.svm.correcting import CorrectingMachine
 from nsl.svm.docstrings import documented
 from nsl.svm.examples import Examples, Fold, Pair

@@ -14,12 +14,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nsl._folds import Params, default_grids
 from nsl._labels import encode_labels
+from nsl._matrices import AS_MATRIX, stack
 from nsl._pools import check_pool
 from nsl._progress import progress
 from nsl._solver.neighbours import spread_labels
 from nsl._typing import Array, Matrix, Table
-from nsl.svm.base import AS_MATRIX
-from nsl.svm.examples import stack
 
 
 def _model_has(method: str) -> Any:

@@ -9,18 +9,19 @@ from numpy.typing import ArrayLike
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from nsl._folds import Params
-from nsl._solver.composite import with_mean_row
-from nsl._solver.dual import Dual
-from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Demand, Workspace
+from nsl._solver.workspace import Demand
 from nsl._typing import Array, Table
 from nsl._voting import vote, winners
 from nsl.svm.base import NON_NEGATIVE, KernelMachine, KernelName, Starts
 from nsl.svm.docstrings import documented
 from nsl.svm.examples import Examples, Fold, Pair
-from nsl.svm.labeling import MAX_EXACT, Outcome, anneal, branch_and_bound
+from nsl.svm.fixed_labels import FixedLabels
+from nsl.svm.labeling import MAX_EXACT, anneal, branch_and_bound, refine
 from nsl.svm.machine import Fit, Machine
+
+# A much larger pool is annealed on a sample of this size, whose kernel fits into the cache.
+_SAMPLE = 4000
 
 
 @documented
@@ -158,20 +159,37 @@ class TransductiveSVC(KernelMachine):
             # Each pair gets the rows that the plain SVM takes for one of its two classes.
             guesses = _classify(super()._solve(fold, [None] * len(starts)), examples)
             pools = [pool[np.isin(guesses, pair.classes)] for pair in fold.pairs]
-        search = branch_and_bound if self.method == "exact" else anneal
-        fits = []
-        for pair, rows in zip(fold.pairs, pools, strict=True):
-            if len(rows) == 0:
-                fits.append(self._solve_svm(space, kernel, pair, None))
-                continue
-            share = self.positive_fraction or np.average(
-                pair.y > 0, weights=examples.weights[pair.rows]
-            )
-            problem = _Problem(self, space, kernel, pair, rows, float(share))
-            outcome = search(problem) if self.unlabeled_weight else problem.solve(0.0 * rows)
-            objective = outcome.fit.objective + outcome.correction
-            fits.append(outcome.fit._replace(objective=objective, n_iter=problem.n_iter))
+        fits = [
+            self._solve_pair(fold, kernel, pair, rows)
+            if len(rows)
+            else self._solve_svm(space, kernel, pair, None)
+            for pair, rows in zip(fold.pairs, pools, strict=True)
+        ]
         return Machine(space, kernel, fits)
+
+    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, pool: Array) -> Fit:
+        space, weights = fold.examples.space, fold.examples.weights[pair.rows]
+        share = self.positive_fraction or float(np.average(pair.y > 0, weights=weights))
+        total_cost = self.C * self.unlabeled_weight * len(pool)
+        solver = None if self.solver == "cvxpy" else self._solver
+        problem_for = partial(
+            FixedLabels, space, kernel, solver, pair, self.C * pair.weights, total_cost, share
+        )
+        if total_cost == 0:
+            problem = problem_for(pool)
+            outcome = problem.solve(np.zeros(len(pool)))
+        elif len(pool) > 1.5 * _SAMPLE and kernel.name != "linear":
+            sample = np.sort(np.random.default_rng(0).choice(pool, _SAMPLE, replace=False))
+            coarse = anneal(problem_for(sample)).fit
+            values = coarse.values(space, kernel, pool) + coarse.intercepts
+            outcome = refine(problem := problem_for(pool), values)
+        else:
+            search = branch_and_bound if self.method == "exact" else anneal
+            outcome = search(problem := problem_for(pool))
+        objective = outcome.fit.objective + outcome.correction
+        return outcome.fit._replace(
+            objective=objective, n_iter=problem.n_iter, pool_values=outcome.values
+        )
 
     def _store(self, fold: Fold, machine: Machine) -> None:
         super()._store(fold, machine)
@@ -182,74 +200,14 @@ class TransductiveSVC(KernelMachine):
         return [svm | {"unlabeled_weight": [0.0]}, {"unlabeled_weight": [0.1, 0.01, 1.0]}]
 
 
-class _Problem:
-    """The convex problem for fixed labels of the pool, as `nsl.svm.labeling` wants it.
-
-    The balance constraint says that f is given at the pool's mean in feature space. In the dual,
-    that mean is one more row, with an unbounded variable (Collobert et al., 2006).
-    """
-
-    def __init__(
-        self,
-        model: TransductiveSVC,
-        space: Workspace,
-        kernel: Kernel,
-        pair: Pair,
-        pool: Array,
-        share: float,
-    ) -> None:
-        self.n_pool, self.share, self.n_iter = len(pool), share, 0
-        self._y, self._cost = pair.y, model.C * pair.weights
-        self._pool_cost = model.C * model.unlabeled_weight
-        self.parity = self._cost.sum() / (self._pool_cost * len(pool) or 1.0)
-        self._rows, self._anchor = np.concatenate([pair.rows, pool]), space.X.shape[0]
-        self._is_reference, self._last = model.solver == "cvxpy", None
-        self._gram = partial(space.gram, kernel)
-        rows, anchor = self._rows, self._anchor
-
-        def gram_for(precise: bool) -> Gram:
-            return with_mean_row(space.gram(kernel, precise), rows, pool, anchor)
-
-        self._solver = model._solver(gram_for)
-
-    def solve(self, labels: Array, weight: float = 1.0, tol: float | None = None) -> Outcome:
-        y = np.concatenate([self._y, labels])
-        cost = np.concatenate([self._cost, weight * self._pool_cost * np.abs(labels)])
-        outcome = (
-            self._solve_primal(y, cost) if self._is_reference else self._solve_dual(y, cost, tol)
-        )
-        self.n_iter += outcome.fit.n_iter
-        loss = np.maximum(1 - np.abs(outcome.values), 0).sum() * self._pool_cost
-        labeled_loss = np.maximum(1 - labels * outcome.values, 0) @ cost[len(self._y) :]
-        return outcome._replace(correction=loss - labeled_loss)
-
-    def _solve_dual(self, y: Array, cost: Array, tol: float | None) -> Outcome:
-        mean = 2 * self.share - 1
-        dual = Dual.of_hinges(self._rows, y, cost)
-        dual = dual.extended(np.array([self._anchor]), mean, -np.inf, np.inf)
-        self._last = solution = self._solver.solve(
-            dual, self._last, max(tol or 0, self._solver.tol)
-        )
-        intercepts = mean - solution.values[-1:]
-        coef = solution.beta[:-1].copy()
-        coef[-self.n_pool :] += solution.beta[-1] / self.n_pool
-        fit = Fit.of(dual, solution, intercepts)._replace(rows=self._rows, coef=coef)
-        values = solution.values[len(self._y) : -1] + intercepts
-        return Outcome(fit, values, solution.lower_bound(dual))
-
-    def _solve_primal(self, y: Array, cost: Array) -> Outcome:
-        from nsl.svm import primal
-
-        gram = self._gram(True)
-        fit = primal.transductive(gram, self._rows, y, cost, self.n_pool, 2 * self.share - 1)
-        values = gram.dot(fit.rows, fit.coef, self._rows[-self.n_pool :]) + fit.intercepts
-        return Outcome(fit, values, fit.objective)
-
-
 def _pool(examples: Examples) -> Array:
     return np.arange(len(examples.labels), examples.space.X.shape[0])
 
 
 def _classify(machine: Machine, examples: Examples) -> Array:
     pool, n_classes = _pool(examples), len(examples.classes)
-    return winners(vote(machine.values(pool), n_classes), n_classes) if len(pool) else pool
+    if len(pool) == 0:
+        return pool
+    if n_classes == 2:
+        return winners(machine.fits[0].pool_values, 2)
+    return winners(vote(machine.values(pool), n_classes), n_classes)

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nsl._folds import Params
+from nsl._matrices import stack
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Table
 from nsl.svm.base import NON_NEGATIVE, KernelMachine, KernelName, Starts
 from nsl.svm.docstrings import documented
-from nsl.svm.examples import Examples, Fold, Pair, stack
+from nsl.svm.examples import Examples, Fold, Pair
 from nsl.svm.generators import RandomAveraging, UniversumGenerator
 from nsl.svm.machine import Fit, Machine
 

@@ -1,0 +1,29 @@
+"""The data that the benchmarks share."""
+
+import numpy as np
+from scipy import sparse
+from skimage.transform import resize
+
+
+def thumbnails(X):
+    """Return MNIST rows at 10 x 10 pixels."""
+    return resize(X.reshape(-1, 28, 28), (len(X), 10, 10)).reshape(len(X), -1)
+
+
+def documents(n_rows, n_words=50_000, length=100):
+    """Return two topics that favour different words of one Zipf vocabulary, and their labels."""
+    random = np.random.default_rng(0)
+    y = np.arange(n_rows) % 2
+    topics = np.exp(0.4 * random.normal(size=(2, n_words))) / (np.arange(n_words) + 50)
+    words = np.empty((n_rows, length), int)
+    for label, topic in enumerate(topics):
+        words[y == label] = random.choice(n_words, words[y == label].shape, p=topic / topic.sum())
+    places = (np.repeat(np.arange(n_rows), length), words.ravel())
+    return sparse.csr_array((np.full(words.size, length**-0.5), places), (n_rows, n_words)), y
+
+
+def molecules(n_rows=2543, n_features=139_351):
+    """Return binary rows of 1% density, the shape of the KDD Cup 2001 thrombin task."""
+    X = sparse.random_array((n_rows, n_features), density=0.01, format="csr", rng=0).ceil()
+    scores = X[:, :1000].sum(axis=1)
+    return X, (scores > np.quantile(scores, 0.95)).astype(int)
