@@ -25,13 +25,15 @@ Potential = Callable[[Array], tuple[Array, Array, Array]]
 
 _MAX_STEPS = 100
 _MAX_HALVINGS = 40
+# Keeps the step finite where every weight sits at a bound.
+_MIN_SLOPE = 1e-6
 # Newton decrements: held-out scores cannot tell a rougher solution from the exact one.
 _SEARCH_TOLERANCE = 1e-2
 _FINAL_TOLERANCE = 1e-8
 
 
 class Balance(NamedTuple):
-    """The problem for given features, one row for each row of the two samples."""
+    """The problem for given features, by row. To `solve`, the target's mean is enough."""
 
     train: Array
     target: Array
@@ -64,7 +66,7 @@ class Balance(NamedTuple):
         objective, weights, slopes = evaluate(coef)
         for _ in range(_MAX_STEPS):
             gradient = weights @ train / len(train) - goal + penalty * coef
-            rooted = train * np.sqrt(slopes / len(train))[:, None]
+            rooted = train * np.sqrt((slopes + _MIN_SLOPE) / len(train))[:, None]
             hessian = (rooted.T @ rooted).astype(np.float64)
             rounding = 10 * np.finfo(dtype).eps * (1 + hessian.trace())
             factor = np.linalg.cholesky(hessian + np.diag(penalty + rounding))
@@ -97,7 +99,7 @@ class Balance(NamedTuple):
         best = attempt(alphas[0], np.zeros(self.train.shape[1]))
         for alpha in alphas[1:]:
             lower = attempt(alpha, best[2])
-            if not lower[1].beats(best[1], standard_errors=1.0):
+            if lower[1].lead(best[1]) < 1:
                 break
             best = lower
         return best

@@ -43,6 +43,8 @@ class ClassPriorRatio(Ratio):
         The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
     classes_ : ndarray of shape (n_classes,)
         The labels.
     train_priors_, target_priors_ : ndarray of shape (n_classes,)

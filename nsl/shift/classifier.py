@@ -43,12 +43,17 @@ class ClassifierRatio(SampleRatio):
         The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
+    trust_ : float
+        The share of the estimate in the weights, the rest being equal weights: 1 where held-out
+        rows clearly show a shift, 0 where they show none.
     kl_divergence_ : float
         KL(training || target) between Gaussians fitted to the two samples.
     estimators_ : list of classifiers
         One for each fold.
     exponent_ : float
-        The power of the odds: at most 1, and 0 where no shift was found.
+        The power of the odds: at most 1.
     """
 
     _parameter_constraints: ClassVar = {
@@ -72,7 +77,8 @@ class ClassifierRatio(SampleRatio):
             index = int(losses.means().argmin())
             if (score := losses.means()[index]) < best:
                 best, self.estimators_, held_out = score, models, (on_train, on_target)
-                self.exponent_ = float(_EXPONENTS[index]) * losses.of(index).shows_shift()
+                self.exponent_ = float(_EXPONENTS[index])
+                self.trust_ = losses.of(index).trust()
         self._held_out = RowTable(train, held_out[0])
         self._ceiling = ceiling(self.exponent_ * held_out[0], self.exponent_ * held_out[1])
         return True

@@ -8,10 +8,50 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.utils import check_array
+from sklearn.utils.validation import _check_sample_weight
 
-from nsl._folds import HeldOut
+from nsl._folds import HeldOut, Params, configure, join, predict_folds
 from nsl._typing import Array, Split, Table
 from nsl.shift.least_squares import LeastSquares, rounding_error
+
+# These types exactly: a subclass may fit something else.
+_REGRESSORS = (LinearRegression, Ridge)
+
+
+def predict_held_out(
+    estimator: BaseEstimator,
+    candidates: Sequence[Params],
+    X: Table,
+    y: Array,
+    splits: Sequence[Split],
+    fit_params: Params,
+) -> HeldOut:
+    """Do as `predict_folds` does, but give scikit-learn's least squares their closed form too."""
+    problem = (estimator, candidates, X, y, splits, fit_params)
+    if type(estimator) in _REGRESSORS and (held_out := candidates_in_closed_form(*problem)):
+        return held_out
+    return predict_folds(*problem)
+
+
+def candidates_in_closed_form(
+    estimator: BaseEstimator,
+    candidates: Sequence[Params],
+    X: Table,
+    y: Array,
+    splits: Sequence[Split],
+    fit_params: Params,
+) -> HeldOut | None:
+    """Return the held-out outputs of all candidates, or None if any has no closed form."""
+    if set(fit_params) - {"sample_weight"}:
+        return None
+    weights = _check_sample_weight(fit_params.get("sample_weight"), y, ensure_non_negative=True)
+    parts = []
+    for candidate in candidates:
+        part = predict_in_closed_form(configure(estimator, candidate), X, y, weights[None], splits)
+        if part is None:
+            return None
+        parts.append(part)
+    return join(parts, axis=0)
 
 
 def predict_in_closed_form(
@@ -22,8 +62,7 @@ def predict_in_closed_form(
         return None
     if hasattr(estimator, "_predict_weighted_folds"):
         return estimator._predict_weighted_folds(X, y, weights, splits)
-    # Not isinstance: a subclass may fit something else.
-    if type(estimator) not in (LinearRegression, Ridge) or estimator.positive:
+    if type(estimator) not in _REGRESSORS or estimator.positive:
         return None
     estimator._validate_params()
     alpha = getattr(estimator, "alpha", 0.0)

@@ -23,7 +23,7 @@ class GaussianRatio(SampleRatio):
     This is the estimator of the BCI study of Sugiyama, Krauledat and Müller (2007). With many
     columns for its rows it mostly fits noise. So where held-out rows clearly show that it
     overstates the shift, the covariances are moved towards their mean and the ratio is raised to
-    a power below 1; and where they show no shift, all weights are 1.
+    a power below 1. Weights far beyond what the target rows support are capped.
 
     Parameters
     ----------
@@ -36,12 +36,17 @@ class GaussianRatio(SampleRatio):
         The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
+    trust_ : float
+        The share of the estimate in the weights, the rest being equal weights: 1 where held-out
+        rows clearly show a shift, 0 where they show none.
     kl_divergence_ : float
         KL(training || target) between the maximum-likelihood Gaussians.
     pooling_ : float
         How far the covariances were moved towards their mean: 0 for maximum likelihood.
     exponent_ : float
-        The power of the ratio: 1 for maximum likelihood, 0 where no shift was found.
+        The power of the ratio: 1 for maximum likelihood.
     """
 
     _parameter_constraints: ClassVar = {"cv": [Interval(Integral, 2, None, closed="left"), None]}
@@ -54,7 +59,7 @@ class GaussianRatio(SampleRatio):
         self.pooling_, self.exponent_, self._ceiling = 0.0, 1.0, np.inf
         if self.cv is None:
             return False
-        self.pooling_, self.exponent_ = _tune(train, target, self.cv)
+        self.pooling_, self.exponent_, self.trust_ = _tune(train, target, self.cv)
         tempered = (self.pooling_, self.exponent_) != (0.0, 1.0)
         self._ceiling = ceiling(
             self._log_importance(train), self._log_importance(target), 1.0 if tempered else 4.0
@@ -66,7 +71,8 @@ class GaussianRatio(SampleRatio):
         return np.minimum(self.exponent_ * log_ratio, self._ceiling)
 
 
-def _tune(train: Array, target: Array, n_folds: int) -> tuple[float, float]:
+def _tune(train: Array, target: Array, n_folds: int) -> tuple[float, float, float]:
+    """Return the pooling, the exponent and the trust."""
     on_train, on_target = [], []
     for in_train, in_target in interleaved_folds(len(train), len(target), n_folds):
         normals = NormalPair.fit(train[~in_train], target[~in_target])
@@ -76,9 +82,7 @@ def _tune(train: Array, target: Array, n_folds: int) -> tuple[float, float]:
         *(np.kron(_EXPONENTS[:, None], np.hstack(parts)) for parts in (on_train, on_target))
     )
     best = int(losses.means().argmin())
-    if not losses.of(best).shows_shift():
-        return 0.0, 0.0
-    if not losses.of(best).beats(losses.of(0), standard_errors=2.0):
-        return 0.0, 1.0
+    if losses.of(best).lead(losses.of(0)) < 2 and losses.of(0).trust() == 1:
+        best = 0
     exponent, pooling = divmod(best, len(_POOLINGS))
-    return float(_POOLINGS[pooling]), float(_EXPONENTS[exponent])
+    return float(_POOLINGS[pooling]), float(_EXPONENTS[exponent]), losses.of(best).trust()

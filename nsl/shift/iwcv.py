@@ -1,5 +1,6 @@
 """Importance-weighted cross-validation (Sugiyama, Krauledat and Müller, JMLR 2007)."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,12 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import indexable
 
-from nsl._folds import predict_folds, takes
+from nsl._folds import takes
 from nsl._typing import Array, Split, Table
 from nsl.errors import InputError
-from nsl.shift.closed_form import predict_in_closed_form
+from nsl.shift.closed_form import predict_held_out
 from nsl.shift.folds import make_splits, validation_rows
-from nsl.shift.weights import check_weights, effective_sample_size, enough_rows
+from nsl.shift.weights import OverlapWarning, check_weights, effective_sample_size, enough_rows
 
 #: Maps the true and the predicted values of some rows to one loss per row.
 Loss = Callable[[Array, Array], Array]
@@ -63,13 +64,12 @@ def iwcv_risk(
     X, y = indexable(X, np.asarray(y))
     targets = np.asarray(y)
     weights = None if importance is None else check_weights(importance, len(targets))
+    if weights is not None and (complaint := _too_few_rows(weights)):
+        warnings.warn(complaint, OverlapWarning, stacklevel=2)
     if weights is not None and takes(estimator, "importance"):
         fit_params["importance"] = weights
     splits = make_splits(cv, X, targets, groups, is_classifier(estimator))
-    held_out = None
-    if not fit_params:
-        held_out = predict_in_closed_form(estimator, X, targets, np.ones((1, len(targets))), splits)
-    held_out = held_out or predict_folds(estimator, [{}], X, targets, splits, fit_params)
+    held_out = predict_held_out(estimator, [{}], X, targets, splits, fit_params)
     loss = loss or default_loss(estimator)
     return float(fold_risks(held_out.predictions, targets, splits, weights, loss).mean())
 
@@ -113,15 +113,21 @@ def squared_error(y_true: Array, y_predicted: Array) -> Array:
 def check_importance(importance: ArrayLike, n_rows: int) -> Array:
     """Validate weights that are to select a model: they must not rest on a row or two."""
     weights = check_weights(importance, n_rows)
-    effective = effective_sample_size(weights)
-    if not enough_rows(effective, n_rows):
-        raise InputError(
-            f"The training and target rows barely overlap: the effective sample size of the "
-            f"importance is {effective:.1f} of {n_rows} rows, too few to select a model. Label "
-            "some rows that resemble the target, drop the features that set the two apart, or, "
-            "if the target is merely offset, use Recentred."
-        )
+    if complaint := _too_few_rows(weights):
+        raise InputError(complaint)
     return weights
+
+
+def _too_few_rows(weights: Array) -> str | None:
+    effective = effective_sample_size(weights)
+    if enough_rows(effective, len(weights)):
+        return None
+    return (
+        "The training and target rows barely overlap: the effective sample size of the "
+        f"importance is {effective:.1f} of {len(weights)} rows, too few to select a model. Label "
+        "some rows that resemble the target, drop the features that set the two apart, or, if "
+        "the target is merely offset, use Recentred."
+    )
 
 
 def _by_row(values: Array) -> Array:

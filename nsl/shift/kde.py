@@ -38,6 +38,8 @@ class KDERatio(SampleRatio):
         The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
     kl_divergence_ : float
         KL(training || target) between Gaussians fitted to the two samples.
     widened_ : bool
@@ -68,7 +70,9 @@ class KDERatio(SampleRatio):
 
     def _log_importance(self, rows: Array) -> Array:
         train, target = (_log_density(rows, *density) for density in self._densities)
-        return target - train
+        # A new row is no rarer than a lone training row, which has its own kernel under it.
+        centres, widths = self._densities[0]
+        return target - np.maximum(train, -np.log(len(centres)) - np.log(widths).sum())
 
 
 def _silverman(n_rows: int, n_columns: int) -> float:

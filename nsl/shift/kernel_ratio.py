@@ -63,16 +63,17 @@ class KernelRatio(SampleRatio):
             candidate = self._search(to_train, to_target, width, alphas)
             if candidate.losses.means() < chosen.losses.means():
                 chosen = candidate
-            elif self.width is None and chosen.losses.beats(candidate.losses, standard_errors=2.0):
+            elif self.width is None and chosen.losses.lead(candidate.losses) > 2:
                 break  # Narrower kernels would only fit more noise.
         self.width_, self.alpha_ = float(chosen.width), float(chosen.alpha)
-        self._shifted = len(widths) * len(alphas) == 1 or chosen.losses.shows_shift()
-        if self._shifted:
+        if len(widths) * len(alphas) > 1:
+            self.trust_ = chosen.losses.trust()
+        if self.trust_:
             self._solve(train, target, chosen)
         return True
 
     def _log_importance(self, rows: Array) -> Array:
-        return self._log_model(rows) if self._shifted else np.zeros(len(rows))
+        return self._log_model(rows) if self.trust_ else np.zeros(len(rows))
 
     def _choose_centres(self, train: Array, target: Array) -> Array:
         return choose_rows(target, self.n_centers, self.random_state)

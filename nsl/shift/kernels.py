@@ -45,6 +45,17 @@ def distance_blocks(rows: Array, centres: Array) -> Iterator[Array]:
         yield squared_distances(rows[start : start + step], centres)
 
 
+def kernel_matrix(rows: Array, centres: Array, width: float) -> Array:
+    """Return K(row, centre) for each row (axis 0) and centre (axis 1)."""
+    return np.concatenate([gaussian(d, width) for d in distance_blocks(rows, centres)])
+
+
+def kernel_mean(rows: Array, centres: Array, width: float) -> Array:
+    """Return the mean of K(row, centre) over the rows, for each centre."""
+    sums = [gaussian(d, width).sum(axis=0) for d in distance_blocks(rows, centres)]
+    return np.sum(sums, axis=0) / len(rows)
+
+
 def kernel_sum(rows: Array, centres: Array, width: float, coef: Array) -> Array:
     """Return sum_l coef_l K(row, centre_l) for each row."""
     return np.concatenate([gaussian(d, width) @ coef for d in distance_blocks(rows, centres)])

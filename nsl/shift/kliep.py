@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from nsl._typing import Array
 from nsl.shift.balance import Balance
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
-from nsl.shift.kernels import gaussian, kernel_sum, squared_distances
+from nsl.shift.kernels import gaussian, kernel_matrix, kernel_mean, kernel_sum
 from nsl.shift.scoring import ceiling
 
 
@@ -18,7 +18,8 @@ class KLIEP(KernelRatio):
     The model is log-linear, ``log w(x) = b + sum_l coef_l K(x, c_l)`` with Gaussian kernels around
     target rows. It maximises ``mean_target(log w) - alpha / 2 |coef|^2`` subject to
     ``mean_train(w) = 1``, so the penalty draws the weights towards 1. The width and the penalty
-    are chosen by leave-one-out, each refit approximated by one Newton step.
+    are chosen by leave-one-out, each refit approximated by one Newton step. The heaviest few
+    weights are capped at what the target rows support.
 
     Parameters
     ----------
@@ -36,9 +37,14 @@ class KLIEP(KernelRatio):
     Attributes
     ----------
     importance_ : ndarray of shape (n_samples,)
-        The weights of the training rows; all 1 if the search finds no shift.
+        The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
+    trust_ : float
+        The share of the estimate in the weights, the rest being equal weights: 1 where held-out
+        rows clearly show a shift, 0 where they show none.
     kl_divergence_ : float
         KL(training || target) between Gaussians fitted to the two samples.
     width_, alpha_ : float
@@ -61,25 +67,20 @@ class KLIEP(KernelRatio):
         self.random_state = random_state
 
     def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
-        return Candidate(width, *_problem(train, target, width).descend(alphas))
+        problem = Balance.of(gaussian(train, width), gaussian(target, width), _exponential)
+        return Candidate(width, *problem.descend(alphas))
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
-        to_train, to_target = (squared_distances(rows, self._centres) for rows in (train, target))
-        problem = _problem(to_train, to_target, chosen.width)
-        coef, _ = problem.solve(chosen.alpha, chosen.start)
+        on_train = kernel_matrix(train, self._centres, chosen.width)
+        goal = kernel_mean(target, self._centres, chosen.width)
+        coef, _ = Balance.of(on_train, goal[None], _exponential).solve(chosen.alpha, chosen.start)
+        # The intercept is left to the scaling of the weights.
         self._coef = coef[1:]
-        self._ceiling = ceiling(problem.train @ coef, problem.target @ coef)
-        self._intercept = problem.train[0] @ coef - self._kernel_sum(train[:1])[0]
+        on_target = kernel_sum(target, self._centres, chosen.width, self._coef)
+        self._ceiling = ceiling(on_train @ self._coef, on_target)
 
     def _log_model(self, rows: Array) -> Array:
-        return np.minimum(self._intercept + self._kernel_sum(rows), self._ceiling)
-
-    def _kernel_sum(self, rows: Array) -> Array:
-        return kernel_sum(rows, self._centres, self.width_, self._coef)
-
-
-def _problem(train: Array, target: Array, width: float) -> Balance:
-    return Balance.of(gaussian(train, width), gaussian(target, width), _exponential)
+        return np.minimum(kernel_sum(rows, self._centres, self.width_, self._coef), self._ceiling)
 
 
 def _exponential(g: Array) -> tuple[Array, Array, Array]:

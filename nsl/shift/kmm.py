@@ -11,7 +11,7 @@ from nsl._typing import Array
 from nsl.errors import InputError
 from nsl.shift.balance import Balance
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
-from nsl.shift.kernels import choose_rows, gaussian, squared_distances
+from nsl.shift.kernels import choose_rows, gaussian, kernel_matrix, kernel_mean
 from nsl.shift.ratio import RowTable
 
 # Directions of the kernel with less than this share of its largest eigenvalue change no weight.
@@ -47,9 +47,14 @@ class KMM(KernelRatio):
     Attributes
     ----------
     importance_ : ndarray of shape (n_samples,)
-        The weights of the training rows; all 1 if the search finds no shift.
+        The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
+    trust_ : float
+        The share of the estimate in the weights, the rest being equal weights: 1 where held-out
+        rows clearly show a shift, 0 where they show none.
     kl_divergence_ : float
         KL(training || target) between Gaussians fitted to the two samples.
     width_, alpha_ : float
@@ -78,38 +83,43 @@ class KMM(KernelRatio):
         self.random_state = random_state
 
     def _fit(self, train: Array, target: Array) -> bool:
-        self._weights = np.ones(len(train))
-        super()._fit(train, target)
-        with np.errstate(divide="ignore"):
-            self._table = RowTable(train, np.log(self._weights))
-        return True
+        self._table = RowTable(train, np.zeros(len(train)))  # Stands if no shift is found.
+        return super()._fit(train, target)
 
     def _choose_centres(self, train: Array, target: Array) -> Array:
         return choose_rows(np.vstack([train, target]), self.n_centers, self.random_state)
 
     def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
-        return Candidate(width, *self._problem(train, target, width).descend(alphas))
+        embedding = self._embedding(width).astype(train.dtype)
+        on_train, on_target = (gaussian(rows, width) @ embedding for rows in (train, target))
+        problem = Balance.of(on_train, on_target, self._clipped_square)
+        return Candidate(width, *problem.descend(alphas))
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
-        to_train, to_target = (squared_distances(rows, self._centres) for rows in (train, target))
-        problem = self._problem(to_train, to_target, chosen.width)
+        embedding = self._embedding(chosen.width)
+        problem = Balance.of(
+            kernel_matrix(train, self._centres, chosen.width) @ embedding,
+            kernel_mean(target, self._centres, chosen.width)[None] @ embedding,
+            self._clipped_square,
+        )
         coef, _ = problem.solve(chosen.alpha, chosen.start)
-        self._weights = self._clipped_square(problem.train @ coef)[1]
+        with np.errstate(divide="ignore"):
+            self._table = RowTable(train, np.log(self._clipped_square(problem.train @ coef)[1]))
 
-    def _problem(self, train: Array, target: Array, width: float) -> Balance:
-        """Build the dual of the matching problem, which has one variable for each feature."""
-        among_centres = gaussian(squared_distances(self._centres, self._centres), width)
-        spectrum, axes = np.linalg.eigh(among_centres)
+    def _embedding(self, width: float) -> Array:
+        """Return the map from kernel values to features, in which the dual problem is solved."""
+        spectrum, axes = np.linalg.eigh(kernel_matrix(self._centres, self._centres, width))
         kept = spectrum > _MIN_EIGENVALUE * spectrum[-1]
-        embedding = (axes[:, kept] / np.sqrt(spectrum[kept])).astype(train.dtype)
-        on_train, on_target = (gaussian(rows, width) @ embedding for rows in (train, target))
-        return Balance.of(on_train, on_target, self._clipped_square)
+        return axes[:, kept] / np.sqrt(spectrum[kept])
 
     def _clipped_square(self, g: Array) -> tuple[Array, Array, Array]:
         weights = np.clip(1 + g, 0, float(self.max_weight))
         return weights * (1 + g - weights / 2), weights, (weights == 1 + g).astype(g.dtype)
 
     def _log_importance(self, rows: Array) -> Array:
+        return self._log_model(rows)
+
+    def _log_model(self, rows: Array) -> Array:
         log_weights = self._table.look_up(rows)
         if (new := np.flatnonzero(np.isnan(log_weights))).size:
             raise InputError(
@@ -117,5 +127,3 @@ class KMM(KernelRatio):
                 "evaluate the importance on new rows, use KLIEP or ULSIF."
             )
         return log_weights
-
-    _log_model = _log_importance

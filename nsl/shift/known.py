@@ -27,6 +27,8 @@ class KnownRatio(Ratio):
         The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
     """
 
     _parameter_constraints: ClassVar = {

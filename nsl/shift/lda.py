@@ -11,13 +11,14 @@ from sklearn.utils import check_array
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from nsl._folds import HeldOut, Params, configure, join
+from nsl._folds import HeldOut, Params
 from nsl._labels import encode_labels
 from nsl._typing import Array, Split, Table
+from nsl._voting import class_pairs, vote, winners
 from nsl.errors import InputError
+from nsl.shift.closed_form import candidates_in_closed_form
 from nsl.shift.folds import training_sums, validation_rows
 from nsl.shift.least_squares import LeastSquares
-from nsl._voting import class_pairs, vote, winners
 
 _SIGNS = np.array([-1.0, 1.0])
 
@@ -72,7 +73,7 @@ class LeastSquaresLDA(ClassifierMixin, BaseEstimator):
         self.classes_, members = _memberships(labels)
         for label, total in zip(self.classes_, weights @ members, strict=True):
             if total == 0:
-                raise InputError(f"Every row of class {label} has a weight of zero.")
+                raise InputError(f"Every row of class {label} has a sample_weight of zero.")
         problem, solutions = LeastSquares(self.alpha), []
         for pair in _pairs(members):
             rows = pair.any(axis=1)
@@ -101,16 +102,7 @@ class LeastSquaresLDA(ClassifierMixin, BaseEstimator):
         splits: Sequence[Split],
         fit_params: Params,
     ) -> HeldOut | None:
-        if set(fit_params) - {"sample_weight"}:
-            return None
-        weights = _check_sample_weight(fit_params.get("sample_weight"), y, ensure_non_negative=True)
-        parts = []
-        for candidate in candidates:
-            part = configure(self, candidate)._predict_weighted_folds(X, y, weights[None], splits)
-            if part is None:
-                return None
-            parts.append(part)
-        return join(parts, axis=0)
+        return candidates_in_closed_form(self, candidates, X, y, splits, fit_params)
 
     def _predict_weighted_folds(
         self, X: Table, y: Array, weights: Array, splits: Sequence[Split]

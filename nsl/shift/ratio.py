@@ -104,10 +104,11 @@ class SampleRatio(Ratio):
         self._scale = np.sqrt((X.var(axis=0) + target.var(axis=0)) / 2)[self._columns]
         train, target = self._samples = self._standardise(X), self._standardise(target)
 
+        self.trust_ = 1.0
         normalise = self._fit(train, target)
         log_weights = self._log_importance(train)
         self._log_mean = log_mean_exp(log_weights) if normalise else 0.0
-        self._set_importance(to_weights(log_weights - self._log_mean), _reaches(train, target))
+        self._set_importance(self._weights(log_weights), _reaches(train, target))
         return self
 
     def importance(self, X: Table) -> Array:
@@ -124,13 +125,16 @@ class SampleRatio(Ratio):
             Finite, non-negative weights.
         """
         rows = self._standardise(self._validate_rows(X, reset=False))
-        return to_weights(self._log_importance(rows) - self._log_mean)
+        return self._weights(self._log_importance(rows))
 
     @property
     def kl_divergence_(self) -> float:
         """KL(training || target) in nats, between Gaussians fitted to the two samples."""
         check_is_fitted(self, "importance_")
         return kl_divergence(*self._samples)
+
+    def _weights(self, log_weights: Array) -> Array:
+        return (1 - self.trust_) + self.trust_ * to_weights(log_weights - self._log_mean)
 
     def _standardise(self, X: Array) -> Array:
         if not len(self._columns):
@@ -139,7 +143,10 @@ class SampleRatio(Ratio):
 
     @abstractmethod
     def _fit(self, train: Array, target: Array) -> bool:
-        """Fit to standardised rows; return whether to rescale the weights to a mean of 1."""
+        """Fit to standardised rows, and return whether to rescale the weights to a mean of 1.
+
+        It may lower `trust_`, which mixes the weights with equal ones.
+        """
 
     @abstractmethod
     def _log_importance(self, rows: Array) -> Array:

@@ -37,15 +37,15 @@ class Losses(NamedTuple):
         """Return the losses of one candidate."""
         return Losses(self.train[candidate], self.target[candidate])
 
-    def beats(self, other: "Losses", standard_errors: float) -> bool:
-        """Tell whether one candidate's score is below another's by that many standard errors."""
+    def lead(self, other: "Losses") -> float:
+        """Return by how many standard errors one candidate's score is below another's."""
         gains = Losses(other.train - self.train, other.target - self.target)
         variance = sum(gain.var() / gain.size for gain in gains)
-        return bool(gains.means() > standard_errors * np.sqrt(variance) + 1e-12)
+        return float(gains.means() / (np.sqrt(variance) + 1e-9))
 
-    def shows_shift(self) -> bool:
-        """Tell whether one candidate is better than equal weights by more than chance."""
-        return self.beats(Losses(np.array(0.25), np.array(0.25)), standard_errors=1.0)
+    def trust(self) -> float:
+        """Return 0 up to a lead of one standard error over equal weights, rising to 1 at two."""
+        return float(np.clip(self.lead(Losses(np.array(0.25), np.array(0.25))) - 1, 0, 1))
 
 
 def ceiling(on_train: Array, on_target: Array, tolerated: float = 1.0) -> float:

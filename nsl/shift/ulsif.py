@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from nsl._typing import Array
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
-from nsl.shift.kernels import distance_blocks, gaussian, kernel_sum
+from nsl.shift.kernels import distance_blocks, gaussian, kernel_mean, kernel_sum
 from nsl.shift.scoring import Losses, ceiling
 
 # Textbook uLSIF shrinks the ratio towards 0, which suits a narrow target; 1 suits a mild shift.
@@ -20,7 +20,8 @@ class ULSIF(KernelRatio):
     The model ``w(x) = baseline + sum_l coef_l K(x, c_l)``, with Gaussian kernels around target
     rows, minimises ``mean_train(w^2) / 2 - mean_target(w) + alpha / 2 |coef|^2``. The width, the
     penalty and the baseline (0 or 1) are chosen by leave-one-out, in closed form. Negative
-    values are set to zero, and the weights of the training rows are scaled to a mean of 1.
+    values are set to zero, the heaviest few weights are capped at what the target rows
+    support, and those of the training rows are scaled to a mean of 1.
 
     Parameters
     ----------
@@ -37,13 +38,20 @@ class ULSIF(KernelRatio):
     Attributes
     ----------
     importance_ : ndarray of shape (n_samples,)
-        The weights of the training rows; all 1 if the search finds no shift.
+        The weights of the training rows.
     effective_sample_size_ : float
         How many equally weighted rows they are worth.
+    overlap_ : bool
+        False if the samples barely overlap, in which case ``fit`` warns.
+    trust_ : float
+        The share of the estimate in the weights, the rest being equal weights: 1 where held-out
+        rows clearly show a shift, 0 where they show none.
     kl_divergence_ : float
         KL(training || target) between Gaussians fitted to the two samples.
     width_, alpha_ : float
         The chosen width and penalty.
+    baseline_ : float
+        The chosen baseline, if a shift was found.
     """
 
     _relative_widths = np.geomspace(2, 0.125, 9)
@@ -69,16 +77,15 @@ class ULSIF(KernelRatio):
         return Candidate(width, alpha, losses.of(best), baseline)
 
     def _solve(self, train: Array, target: Array, chosen: Candidate) -> None:
-        gram, train_sum, target_sum = 0.0, 0.0, 0.0
+        gram, train_sum = 0.0, 0.0
         for distances in distance_blocks(train, self._centres):
             block = gaussian(distances, chosen.width)
             gram, train_sum = gram + block.T @ block, train_sum + block.sum(axis=0)
-        for distances in distance_blocks(target, self._centres):
-            target_sum = target_sum + gaussian(distances, chosen.width).sum(axis=0)
+        target_mean = kernel_mean(target, self._centres, chosen.width)
         self.baseline_, self._ceiling = chosen.start, np.inf
         self._coef = np.linalg.solve(
             gram / len(train) + chosen.alpha * np.eye(len(self._centres)),
-            target_sum / len(target) - self.baseline_ * train_sum / len(train),
+            target_mean - self.baseline_ * train_sum / len(train),
         )
         self._ceiling = ceiling(self._log_model(train), self._log_model(target))
 
