@@ -149,12 +149,12 @@ def at_scale(name: str) -> list[str]:
 
 def main() -> None:
     # First, and each in a new process, so that no other work counts towards a peak.
-    names = ["ULSIF", "KLIEP", "KMM", "KDERatio", "GaussianRatio", "ClassifierRatio", "ClassPriorRatio"]
+    names = ["ULSIF", "KLIEP", "KMM", "KDERatio", "GaussianRatio", "ClassifierRatio"]
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         print_table(
             "Importance ratios on 100,000 + 100,000 rows of 10 features",
             ["Estimator", "Time", "Peak memory of the process", "Error"],
-            pool.imap(at_scale, names),
+            pool.imap(at_scale, [*names, "ClassPriorRatio"]),
         )
     print_table(
         "Importance ratios beside their peers",

@@ -103,6 +103,8 @@ def leave_one_out(on_train: Array, on_target: Array, alphas: Array) -> tuple[Arr
     a training row also changes the matrix, by rank one.
     """
     n, m = len(on_train), len(on_target)
+    centres = np.flatnonzero(on_target.max(axis=0) > 1 - 1e-6)
+    centre_rows = on_target.argmax(axis=0)[centres]
     precise = on_train.astype(np.float64)
     spectrum, axes = np.linalg.eigh(precise.T @ precise / n)
     spectrum, axes, alphas, baselines = (
@@ -116,6 +118,11 @@ def leave_one_out(on_train: Array, on_target: Array, alphas: Array) -> tuple[Arr
     right = target_mean * m / (m - 1) - baselines * train_mean
     own = inverse @ np.square(on_target).T / (m - 1)
     at_target = baselines + (inverse * right) @ on_target.T - own
+    # A centre takes its kernel with it: that peak alone would mark the row as a target row.
+    unit = axes[centres]
+    coupling = inverse @ (unit * on_target[centre_rows]).T
+    coef = (inverse * right) @ unit.T - coupling / (m - 1)
+    at_target[..., centre_rows] -= coef * coupling / (inverse @ np.square(unit).T)
 
     inverse = 1 / (spectrum * n / (n - 1) + alphas[:, None])
     right = target_mean - baselines * train_mean * n / (n - 1)

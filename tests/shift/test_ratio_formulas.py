@@ -107,13 +107,17 @@ def test_ulsif_leaves_one_out_exactly():
 
     def refit(A, B, row, baseline, alpha):
         right = B.mean(axis=0) - baseline * A.mean(axis=0)
-        return baseline + row @ np.linalg.solve(A.T @ A / len(A) + alpha * np.eye(5), right)
+        return baseline + row @ np.linalg.solve(A.T @ A / len(A) + alpha * np.eye(len(row)), right)
 
     grid = [(baseline, alpha) for baseline in (1, 0) for alpha in alphas]
     on_train, on_target = leave_one_out(A, B, alphas)
     expected = [[refit(np.delete(A, i, 0), B, A[i], *point) for i in range(24)] for point in grid]
     np.testing.assert_allclose(on_train, expected, rtol=1e-7)
-    expected = [[refit(A, np.delete(B, j, 0), B[j], *point) for j in range(16)] for point in grid]
+    others = [np.arange(5) != j for j in range(16)]
+    expected = [
+        [refit(A[:, k], np.delete(B, j, 0)[:, k], B[j, k], *point) for j, k in enumerate(others)]
+        for point in grid
+    ]
     np.testing.assert_allclose(on_target, expected, rtol=1e-7)
 
 
