@@ -72,7 +72,7 @@ class Study(Options):
     inputs: Path | None = None
     trials: Count
     trials_per_job: Count = 10
-    mem_mb: Count = 1000
+    mem_mb: Count = 1500
     minutes: Count = 15
     settings: dict[Name, Setting] = Field(min_length=1)
     measure: Measure = Field(default="error", validate_default=True)

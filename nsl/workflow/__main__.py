@@ -25,9 +25,10 @@ def run_job(output: str) -> None:
     _refuse(changes(job.stamp))
     _refuse([str(path) for path in paths if path.stat().st_mtime_ns != times[path]])
     store(output, result)
+    # The count starts from the size of the process that launched this one.
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"Took {time.perf_counter() - started:.1f} s and {megabytes:.0f} MB.")
+    print(f"Took {time.perf_counter() - started:.1f} s and at most {megabytes:.0f} MB.")
 
 
 def _refuse(changed: list[str]) -> None:

@@ -19,7 +19,7 @@ from nsl.workflow.stamps import NO_STAMP, PACKAGE_PARENT, Stamp, digest, join
 
 #: Keys of a study that say how it is run, and have no bearing on its results.
 _OPERATIONAL = ("demo", "inputs", "trials_per_job", "mem_mb", "minutes")
-_RESERVED = ("all", "demo", "page", *STEPS)
+_RESERVED = ("all", "demo", "page", "result_file", *STEPS)
 
 
 def make_plan(params: bytes) -> Plan:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsl.workflow.jobs import Job, finished_jobs
-from nsl.workflow.plan import Plan, SourcePlan, Step
-from nsl.workflow.results import PAGE, is_published, page_is_current
+from nsl.workflow.plan import PARAMS, Plan, SourcePlan, Step
+from nsl.workflow.results import is_published, page_is_current
 from nsl.workflow.stamps import NO_STAMP, join
 
 _SHARED_RULES = ("universum", "densities")
@@ -36,7 +36,7 @@ class Schedule:
                 self._publishing[study] = self._publish(study)
         pending = [output for study in studies for output in self._publishing[study]]
         if not pending and page_is_current(self._plan):
-            return [str(PAGE)]
+            return [str(PARAMS)]  # A rule without inputs would count as work to do.
         return [_again(_job("report", Step(label=name, stamp=NO_STAMP, arguments={}), pending))]
 
     def _publish(self, name: str) -> list[str]:

@@ -26,17 +26,17 @@ def test_data_files_count_as_code(stamper):
 def test_a_users_imports_are_followed_in_every_form(stamper, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "mine").mkdir()
+    (tmp_path / "ours").mkdir()
     sources = {
-        "method": "from . import near\nfrom nsl import ULSIF\ndef f():\n    import mine.late",
-        "near": "if TYPE_CHECKING:\n    import mine.typed",
+        "method": "from . import near\nfrom nsl import ULSIF\ndef f():\n    import ours.late",
+        "near": "if TYPE_CHECKING:\n    import ours.typed",
         "late": "import pandas.io",
         "typed": "",
     }
     for name, source in sources.items():
-        (tmp_path / f"mine/{name}.py").write_text(source)
-    stamp = stamper.stamp(["mine.method"])
+        (tmp_path / f"ours/{name}.py").write_text(source)
+    stamp = stamper.stamp(["ours.method"])
     own = [name for name in stamp["files"] if not name.startswith("nsl/")]
-    assert own == ["mine/late.py", "mine/method.py", "mine/near.py"]
+    assert own == ["ours/late.py", "ours/method.py", "ours/near.py"]
     assert "nsl/shift/ulsif.py" in stamp["files"]
     assert "pandas" in stamp["libraries"]

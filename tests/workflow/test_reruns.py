@@ -92,5 +92,11 @@ def test_config_on_the_command_line_is_refused(project):
     assert "Edit params.yaml" in output
 
 
+def test_a_result_file_is_no_target(project):
+    project.edit("params.yaml", "trials: 2", "trials: 3")
+    output = project.run("snakemake", "--cores", "1", "results/own/metrics.json", fails=True)
+    assert "Ask for a study by its name" in output
+
+
 def test_lint_passes(project):
     project.run("snakemake", "--lint")

@@ -8,6 +8,14 @@ for target in ["demo", "page", *(session.studies if session else [])]:
         localrule: True
 
 
+rule result_file:
+    """Without this rule, Snakemake would call any such file current merely because it exists."""
+    input:
+        lambda wildcards: sys.exit("Ask for a study by its name, or for `page`, not for a file."),
+    output:
+        "results/{file}",
+
+
 onstart:
     session.start()
 

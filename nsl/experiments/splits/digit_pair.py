@@ -62,7 +62,8 @@ class DigitPair(Splitter):
             )
 
         def pixels(rows: Array) -> Array:
-            return data["X"][rows] / data["full_scale"]
+            # Single precision is ample for bytes, and halves the memory and the stored Universa.
+            return np.divide(data["X"][rows], data["full_scale"], dtype=np.float32)
 
         X_test = pixels(test)
         pools = {"X_unlabeled": X_test}

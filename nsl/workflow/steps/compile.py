@@ -1,15 +1,26 @@
-"""Fill Numba's cache once, so that the fits that start together do not each compile the solver."""
+"""Fill Numba's cache once, so that fits that start together do not each compile the solvers."""
 
 import numpy as np
 
 from nsl.search import SearchCV
+from nsl.svm.multitask import MultiTaskSVC
+from nsl.svm.plus import SVCPlus
 from nsl.svm.svc import SVC
+from nsl.svm.transductive import TransductiveSVC
 from nsl.svm.universum import UniversumSVC
 
 
 def run() -> None:
-    """Tune, fit and apply small models."""
+    """Tune, fit and apply a small model of each formulation."""
     X = np.random.default_rng(0).normal(size=(60, 5))
-    y = X[:, 0] * X[:, 1] > 0
-    for estimator in (SVC(), SVC(kernel="linear"), UniversumSVC()):
-        SearchCV(estimator, {"C": [1, 10]}, cv=2).fit(X, y).predict(X)
+    y = X[:, 1] * X[:, 2] > 0
+    X[:, 0] = X[:, 0] > 0  # A task, or a group.
+    for estimator, fit_params in [
+        (SVC(), {}),
+        (SVC(kernel="linear"), {}),
+        (UniversumSVC(), {}),
+        (TransductiveSVC(), {"X_unlabeled": (-X,)}),
+        (SVCPlus(), {"privileged_groups": X[:, 0]}),
+        (MultiTaskSVC(), {}),
+    ]:
+        SearchCV(estimator, {"C": [1, 10]}, cv=2).fit(X, y, **fit_params).predict(X)
