@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from nsl.report.statistics import AVERAGE
 from nsl.report.study import PARAMETER_PREFIX, StudyResults
 from nsl.report.units import significant
@@ -38,7 +36,7 @@ def choices(results: StudyResults) -> Iterator[Choice]:
     rows = results.rows
     chosen = rows.filter(regex=f"^{PARAMETER_PREFIX}")
     chosen = chosen.rename(columns=lambda column: column.removeprefix(PARAMETER_PREFIX))
-    edges = _edges(results, chosen)
+    edges = rows.reindex(columns=["on_edge"])["on_edge"].astype(object).fillna("")
     settings = rows["setting"].map(lambda setting: AVERAGE if results.info.average else setting)
     for (setting, method), group in chosen.groupby([settings, rows["method"]], sort=False):
         flagged = Counter(name for names in edges[group.index] for name in names.split())
@@ -46,15 +44,6 @@ def choices(results: StudyResults) -> Iterator[Choice]:
             counts = Counter(_written(value) for value in values.dropna())
             commonest, times = counts.most_common(1)[0]
             yield Choice(setting, method, name, commonest, times, flagged[name], counts.total())
-
-
-def _edges(results: StudyResults, chosen: pd.DataFrame) -> pd.Series:
-    rows, grids = results.rows, results.info.grids
-    if "on_edge" in rows:
-        return rows["on_edge"].astype(object).fillna("")
-    trials = zip(rows["setting"], rows["method"], chosen.to_dict("index").values(), strict=True)
-    names = [on_edge(params, grids.get(s, {}).get(m, {})) for s, m, params in trials]
-    return pd.Series(names, index=rows.index)
 
 
 def _is_edge(name: str, value: Any, tried: Sequence[Any]) -> bool:

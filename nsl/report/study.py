@@ -36,8 +36,6 @@ class StudyInfo(BaseModel):
         Paragraphs of plain text.
     labels : dict
         Names for readers, by method.
-    grids : dict
-        Values tried, by setting, method and parameter.
     skipped : dict
         Reasons, by method that did not run.
     data, code : dict
@@ -62,7 +60,6 @@ class StudyInfo(BaseModel):
     measure: Literal["error_percent", "mean_squared_error"] = "error_percent"
     notes: list[str] = []
     labels: dict[str, str] = {}
-    grids: dict[str, dict[str, dict[str, list[Any]]]] = {}
     skipped: dict[str, str] = {}
     data: dict[str, str] = {}
     code: dict[str, str] = {}
@@ -93,7 +90,7 @@ class StudyResults:
         The description.
     rows : DataFrame
         One row for each ``setting``, ``method`` and ``trial``, with its ``error``, the chosen
-        parameters as ``param_<name>``, and any further numbers.
+        parameters as ``param_<name>``, the names of those ``on_edge``, and any further numbers.
     arrays : mapping
         Arrays of the first trial by (setting, method), then by name; the method is "" for
         those of the trial itself.

@@ -51,8 +51,7 @@ def folders(study, tmp_path_factory):
     published = study(
         {"rbf": {"svm": [1.0, 1.2, 1.4], "digit3": [0.7, 1.0, 1.0], "digit1": [1.2, 1.2, 1.9]}},
         name="universum_mnist",
-        columns={"param_C": 100},
-        grids={"rbf": {"svm": {"C": [1, 10, 100]}}},
+        columns={"param_C": 100, "on_edge": "C"},
         data={"mnist": "sha256:" + "ab" * 32},
         code={"nsl": "9.8.7"},
     )

@@ -100,13 +100,7 @@ def test_edges_are_ends_of_a_numeric_grid_that_could_be_widened():
     assert on_edge({"flattening": 1}, {"flattening": [0, 0.5, 1]}) == ""
 
 
-@pytest.mark.parametrize(
-    "edges",
-    [
-        {"grids": {"rbf": {"svm": {"C": [1, 10, 100]}}}, "columns": {"param_C": [10, 10, 100]}},
-        {"columns": {"param_C": [10, 10, 100], "on_edge": ["", np.nan, "C"]}},
-    ],
-)
-def test_choices_count_the_trials_on_an_edge(study, edges):
-    (choice,) = choices(study({"rbf": {"svm": [1, 2, 3]}}, **edges))
+def test_choices_count_the_trials_on_an_edge(study):
+    columns = {"param_C": [10, 10, 100], "on_edge": ["", np.nan, "C"]}
+    (choice,) = choices(study({"rbf": {"svm": [1, 2, 3]}}, columns))
     assert choice == ("rbf", "svm", "C", "10", 2, 1, 3)

@@ -177,9 +177,14 @@ def test_commas_in_names_and_numbers_do_not_outvote_semicolons(opened):
     assert list(opened("a, mg;b, kg\n1,5;2,5\n3,5;4,5\n").numbers("b, kg")) == [2.5, 4.5]
 
 
+def test_long_files_keep_their_rows_in_order(opened):
+    table = opened("x,y\n" + "".join(f"{n},{n % 3}\n" for n in range(110_000)))
+    np.testing.assert_array_equal(table.numbers("x"), np.arange(110_000))
+
+
 def test_limits(opened, frame, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 20)
-    for read in (lambda: read_table(frame), lambda: opened("a,b\n" + "1,2\n" * 200_000)):
+    for read in (lambda: read_table(frame), lambda: opened(CLEAN)):
         with pytest.raises(InputError, match="the limit is 20 cells"):
             read()
     monkeypatch.setattr(limits, "MOST_BYTES", 20)

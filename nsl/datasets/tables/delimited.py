@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nsl.datasets.tables.layout import Record, table_from_records
+from nsl.datasets.tables.limits import check_cells
 from nsl.datasets.tables.numerals import (
     POINT_BY_DEFAULT,
     WITNESS_ROWS,
@@ -21,9 +22,11 @@ _DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\0"
 
 
-def read_delimited(name: str, lines: Iterable[str], sample: str) -> UserTable:
-    """Read a file's `lines`, finding the delimiter from `sample`, its first few."""
+def read_delimited(name: str, content: bytes, lines: Iterable[str], sample: str) -> UserTable:
+    """Read the `lines` of a file's `content`; `sample` is the first few, to find the delimiter."""
     delimiter = _delimiter(sample)
+    rows = max(content.count(b"\n"), content.count(b"\r"), 1)
+    check_cells(name, rows, 1 + content.count(delimiter.encode()) // rows)
     # Semicolons come from places where 1.234 may well be a thousand and more.
     default = {} if delimiter == ";" else POINT_BY_DEFAULT
     records = _records(name, lines, delimiter)

@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from nsl._typing import Array
 from nsl.datasets.tables.cells import MISSING, PLACEHOLDERS, quoted, tidy
 from nsl.datasets.tables.column import Column
-from nsl.datasets.tables.limits import check_cells
 from nsl.datasets.tables.numerals import Notation, decimal_marks
 from nsl.datasets.tables.table import UserTable
 from nsl.errors import InputError
@@ -137,7 +136,6 @@ def _gather(name: str, records: Iterable[Record]) -> tuple[Array, pa.Array]:
         numbers.append(number)
         pending += cells
         if len(pending) > _CHUNK_CELLS:
-            check_cells(name, len(numbers), len(cells))
             chunks.append(pa.array(pending, pa.large_string()))
             pending = []
     packed = pa.concat_arrays([*chunks, pa.array(pending, pa.large_string())])

@@ -86,6 +86,6 @@ def _read_text(name: str, content: bytes, suffix: str) -> UserTable:
         lines.seek(0)
         if suffix in _SVMLIGHT_SUFFIXES or looks_like_svmlight(sample):
             return read_svmlight(name, lines)
-        return read_delimited(name, lines, sample)
+        return read_delimited(name, content, lines, sample)
     except UnicodeDecodeError:
         raise not_text from None
