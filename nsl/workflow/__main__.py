@@ -2,9 +2,12 @@
 
 import argparse
 import importlib
+import inspect
+import json
 import resource
 import sys
 import time
+from contextlib import redirect_stdout
 
 from nsl.errors import InputError
 from nsl.workflow.jobs import STEPS, WORK, Job, store, write_json
@@ -36,6 +39,15 @@ def _refuse(changed: list[str]) -> None:
         raise InputError(f"{', '.join(changed)} changed during this run. Run again.")
 
 
+def plan() -> None:
+    """Read params.yaml from standard input, and print its plan as JSON."""
+    from nsl.workflow.planner import make_plan
+
+    with redirect_stdout(sys.stderr):  # Users' modules may print when they are imported.
+        planned = make_plan(sys.stdin.buffer.read())
+    json.dump(planned, sys.stdout)
+
+
 def acquire(kind: str) -> None:
     """Fetch and verify one data set."""
     importlib.import_module(STEPS["acquire"]).run(kind)
@@ -46,9 +58,9 @@ def show() -> None:
     from nsl.report.study import read_study
     from nsl.report.text import terminal_table
 
-    plan = current_plan()
-    for study in published_studies(plan):
-        if plan["studies"][study]["demo"]:
+    planned = current_plan()
+    for study in published_studies(planned):
+        if planned["studies"][study]["demo"]:
             print(terminal_table(read_study(RESULTS / study)), end="\n\n")
     print(f"Report: {PAGE.resolve()}")
 
@@ -62,15 +74,10 @@ def main() -> None:
     """Run the command that the arguments name."""
     parser = argparse.ArgumentParser(prog="python -m nsl.workflow", description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for function, operands in [
-        (run_job, ["output"]),
-        (acquire, ["kind"]),
-        (show, []),
-        (identify, []),
-    ]:
+    for function in (plan, run_job, acquire, show, identify):
         command = commands.add_parser(function.__name__, help=function.__doc__)
         command.set_defaults(function=function)
-        for operand in operands:
+        for operand in inspect.signature(function).parameters:
             command.add_argument(operand)
     arguments = vars(parser.parse_args())
     try:

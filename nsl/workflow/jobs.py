@@ -5,6 +5,7 @@ So an output that exists is current by construction, and a job never reads param
 
 import json
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -79,6 +80,11 @@ class Job:
     def making(cls, output: str) -> Self:
         """Return the submitted job that makes `output`."""
         return cls(**json.loads(_description(output).read_bytes()))
+
+
+def command(*arguments: str) -> list[str]:
+    """Return a command of ``nsl.workflow``. With -m, a checkout comes before an installed nsl."""
+    return [sys.executable, "-m", "nsl.workflow", *arguments]
 
 
 def finished_jobs(rule: str, label: str) -> Iterator[tuple[str, Job]]:

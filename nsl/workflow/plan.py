@@ -6,18 +6,16 @@ that it was made from, so that a run with nothing to do imports none of them.
 
 import hashlib
 import json
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any, TypedDict
 
 from nsl.errors import InputError
-from nsl.workflow.jobs import WORK, write_json
+from nsl.workflow.jobs import WORK, command, write_json
 from nsl.workflow.stamps import PACKAGE_PARENT, Stamp, changes, checksum, digest
 
 PARAMS = Path("params.yaml")
-
-# Copied now, because some libraries add to it when they are imported.
-_IMPORT_PATH = [Path(folder) for folder in sys.path]
 
 
 class Step(TypedDict):
@@ -98,9 +96,11 @@ def current_plan() -> Plan:
         if not changes(plan["stamp"]):
             return plan
 
-    from nsl.workflow.planner import make_plan
-
-    plan = make_plan(params)
+    # In a new process: this one may hold modules that have been edited since it imported them.
+    planner = subprocess.run(command("plan"), input=params, capture_output=True)
+    if planner.returncode:
+        raise InputError(planner.stderr.decode(errors="replace").strip() or "Planning was killed.")
+    plan = json.loads(planner.stdout)
     if installation() != installed:
         raise InputError("The code changed while it was being read. Run again.")
     write_json(kept, plan)
@@ -119,5 +119,5 @@ def check_unchanged(plan: Plan, digests: dict[str, str]) -> None:
 
 def installation() -> str:
     """Identify the code of nsl, and the versions of all that is installed beside it."""
-    distributions = {path.name for folder in _IMPORT_PATH for path in folder.glob("*.dist-info")}
+    distributions = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
     return digest([checksum(PACKAGE_PARENT / "nsl"), sorted(distributions)])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from nsl.workflow.jobs import WORK, Job
+from nsl.workflow.jobs import WORK, Job, command
 from nsl.workflow.plan import check_unchanged, current_plan
 from nsl.workflow.results import RESULTS, page_is_current
 from nsl.workflow.schedule import Schedule
@@ -79,11 +79,10 @@ def pending_inputs(output: str) -> list[str]:
 def launch(output: str, log: str, threads: int) -> str | None:
     """Run a job in a process of its own. If it fails, return the end of its log."""
     environment = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads))
-    # With -m, a checkout in the working directory comes before any installed copy of the package.
-    environment.pop("PYTHONSAFEPATH", None)
-    command = [sys.executable, "-m", "nsl.workflow", "run_job", output]
     with Path(log).open("wb") as stream:
-        status = subprocess.call(command, stdout=stream, stderr=stream, env=environment)
+        status = subprocess.call(
+            command("run_job", output), stdout=stream, stderr=stream, env=environment
+        )
     if status == 0:
         return None
     lines = Path(log).read_text(errors="replace").splitlines()[-_LINES_SHOWN:]

@@ -1,8 +1,12 @@
 """A step's stamp covers the code that it can reach, and no other."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from nsl.workflow.imports import Stamper
+from nsl.workflow.plan import current_plan
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +44,22 @@ def test_a_users_imports_are_followed_in_every_form(stamper, tmp_path, monkeypat
     assert own == ["ours/late.py", "ours/method.py", "ours/near.py"]
     assert "nsl/shift/ulsif.py" in stamp["files"]
     assert "pandas" in stamp["libraries"]
+
+
+def test_a_plan_follows_an_edited_default_within_one_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(Path(__file__).with_name("toy"), "toy")
+    study = (
+        "{inputs: toy, split: toy.halves, trials: 1, methods: {svm: {kind: toy.threshold, at: 0}}}"
+    )
+    Path("params.yaml").write_text(
+        f"{{version: 1, seed: 0, datasets: [], studies: {{s: {study}}}}}"
+    )
+
+    def default():
+        return current_plan()["studies"]["s"]["settings"]["default"]["options"]["methods"]["svm"]
+
+    assert not default()["broken"]
+    method = Path("toy/threshold.py")
+    method.write_text(method.read_text().replace("broken: bool = False", "broken: bool = True"))
+    assert default()["broken"]

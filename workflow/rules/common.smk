@@ -1,4 +1,5 @@
 # A job is described by work/<rule>/<job>.json, which nsl.workflow writes when a target asks for it.
+import os
 import sys
 
 from snakemake.exceptions import WorkflowError
@@ -38,6 +39,9 @@ if config:
         "--config and --configfile are not read: DVC could not see such a change. "
         "Edit params.yaml, or use `dvc exp run -S KEY=VALUE`."
     )
+
+# It would keep jobs from finding the checkout's code and the user's own modules.
+os.environ.pop("PYTHONSAFEPATH", None)
 
 # On a cluster, each job reads this file again. Only the run that submitted it reads params.yaml.
 session = or_exit(Session) if workflow.is_main_process else None

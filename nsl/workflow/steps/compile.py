@@ -1,6 +1,9 @@
 """Fill Numba's cache once, so that fits that start together do not each compile the solvers."""
 
+from typing import Any
+
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from nsl.search import SearchCV
 from nsl.svm.multitask import MultiTaskSVC
@@ -15,12 +18,13 @@ def run() -> None:
     X = np.random.default_rng(0).normal(size=(60, 5))
     y = X[:, 1] * X[:, 2] > 0
     X[:, 0] = X[:, 0] > 0  # A task, or a group.
-    for estimator, fit_params in [
+    cases: list[tuple[BaseEstimator, dict[str, Any]]] = [
         (SVC(), {}),
         (SVC(kernel="linear"), {}),
         (UniversumSVC(), {}),
         (TransductiveSVC(), {"X_unlabeled": (-X,)}),
         (SVCPlus(), {"privileged_groups": X[:, 0]}),
         (MultiTaskSVC(), {}),
-    ]:
+    ]
+    for estimator, fit_params in cases:
         SearchCV(estimator, {"C": [1, 10]}, cv=2).fit(X, y, **fit_params).predict(X)
