@@ -29,10 +29,6 @@ class Candidate(NamedTuple):
 class KernelRatio(SampleRatio):
     """A model of the ratio itself, built on Gaussian kernels, that never estimates a density."""
 
-    width: ArrayLike | None
-    alpha: ArrayLike | None
-    n_centers: int
-    random_state: Any
     #: The default grids; widths are multiples of the median distance.
     _relative_widths: ClassVar[Array]
     _alphas: ClassVar[Array]
@@ -43,6 +39,18 @@ class KernelRatio(SampleRatio):
         "n_centers": [Interval(Integral, 1, None, closed="left")],
         "random_state": ["random_state"],
     }
+
+    def __init__(
+        self,
+        width: ArrayLike | None = None,
+        alpha: ArrayLike | None = None,
+        n_centers: int = 100,
+        random_state: Any = 0,
+    ) -> None:
+        self.width = width
+        self.alpha = alpha
+        self.n_centers = n_centers
+        self.random_state = random_state
 
     def _fit(self, train: Array, target: Array) -> bool:
         self._centres = self._choose_centres(train, target)

@@ -1,9 +1,6 @@
 """The Kullback-Leibler importance estimation procedure."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from nsl._typing import Array
 from nsl.shift.balance import Balance
@@ -53,18 +50,6 @@ class KLIEP(KernelRatio):
 
     _relative_widths = np.geomspace(2, 0.125, 5)
     _alphas = np.geomspace(0.1, 1e-4, 4)
-
-    def __init__(
-        self,
-        width: ArrayLike | None = None,
-        alpha: ArrayLike | None = None,
-        n_centers: int = 100,
-        random_state: Any = 0,
-    ) -> None:
-        self.width = width
-        self.alpha = alpha
-        self.n_centers = n_centers
-        self.random_state = random_state
 
     def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
         problem = Balance.of(gaussian(train, width), gaussian(target, width), _exponential)

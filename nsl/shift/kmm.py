@@ -76,11 +76,8 @@ class KMM(KernelRatio):
         n_centers: int = 200,
         random_state: Any = 0,
     ) -> None:
-        self.width = width
-        self.alpha = alpha
+        super().__init__(width, alpha, n_centers, random_state)
         self.max_weight = max_weight
-        self.n_centers = n_centers
-        self.random_state = random_state
 
     def _fit(self, train: Array, target: Array) -> bool:
         self._table = RowTable(train, np.zeros(len(train)))  # Stands if no shift is found.

@@ -1,9 +1,6 @@
 """Unconstrained least-squares importance fitting."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from nsl._typing import Array
 from nsl.shift.kernel_ratio import Candidate, KernelRatio
@@ -56,18 +53,6 @@ class ULSIF(KernelRatio):
 
     _relative_widths = np.geomspace(2, 0.125, 9)
     _alphas = np.geomspace(1, 1e-4, 9)
-
-    def __init__(
-        self,
-        width: ArrayLike | None = None,
-        alpha: ArrayLike | None = None,
-        n_centers: int = 100,
-        random_state: Any = 0,
-    ) -> None:
-        self.width = width
-        self.alpha = alpha
-        self.n_centers = n_centers
-        self.random_state = random_state
 
     def _search(self, train: Array, target: Array, width: float, alphas: Array) -> Candidate:
         held_out = leave_one_out(gaussian(train, width), gaussian(target, width), alphas)
