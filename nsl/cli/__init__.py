@@ -40,6 +40,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{place}{error.strerror or error}.")
     except MemoryError:
         return _fail("Out of memory. Close other programs, or use fewer rows or columns.")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        return _fail(f"Unexpected {type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where).")
     return 0
 
 

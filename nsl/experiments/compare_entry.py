@@ -35,6 +35,8 @@ def write_out(entry: Mapping[str, Any]) -> dict[str, Any]:
     """Replace ``compare:`` by the keys that it stands for; the entry's other keys change them."""
     if not isinstance(entry["compare"], Mapping):
         raise InputError("compare: it holds keys with values, at least 'train' and 'target'.")
+    if settled := sorted(entry.keys() & {"data", "split", "settings", "baseline", "candidates"}):
+        raise InputError(f"{settled[0]}: 'compare' settles this. Leave it out.")
     options = dict(entry["compare"])
     repeats = options.pop("repeats", None)
     own = {key: value for key, value in entry.items() if key != "compare"}

@@ -6,7 +6,7 @@ from sklearn.base import clone
 
 from nsl.experiments.kernel_method import final_step
 from nsl.experiments.roles import Method
-from nsl.experiments.trial import Outcome, Skip, Trial
+from nsl.experiments.trial import Outcome, Trial
 from nsl.experiments.tuning import tune
 from nsl.shift.recentred import Recentred
 
@@ -18,8 +18,6 @@ class RecentredMethod(Method):
 
     def fit(self, trial: Trial, base: Outcome | None) -> Outcome:
         assert base is not None
-        target = trial.pools["X_target"]
-        if target.shape[0] == 0:
-            raise Skip("in one fold, all the shifted rows are of held-out subjects")
         estimator = Recentred(clone(final_step(base.model)))
-        return replace(tune(trial, estimator, [], {"X_target": (target,)}), params=base.params)
+        outcome = tune(trial, estimator, [], {"X_target": (trial.pools["X_target"],)})
+        return replace(outcome, params=base.params)

@@ -1,34 +1,35 @@
 """What a comparison tells its reader: the data, the protocol, and why a method did not run."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from nsl._typing import Array
+from nsl._typing import Array, Matrix
 from nsl.datasets.tables.cells import listed, quoted
 from nsl.datasets.tables.problem import Problem
-from nsl.experiments.own_data.pools import MOST_POOL_ROWS
+from nsl.experiments.own_data.pools import MOST_POOL_ROWS, POOL_NAMES
 from nsl.shift.weights import effective_sample_size
 
-_FOR_CLASSES = (
-    "averaging",
-    "universum",
-    "tsvm",
-    "self_learning",
-    "svm_plus",
-    "per_task",
-    "multitask",
-)
+#: By pool, the methods that need it, and what to say if it is not given.
+_POOL_USERS = {
+    "unlabeled": (
+        ["tsvm", "self_learning"],
+        "there are no unlabeled rows (--unlabeled, or blank targets)",
+    ),
+    "universum": (["universum"], "no Universum rows were given (--universum)"),
+    "shifted": (["weighted", "recentred"], "no rows of another population were given (--shifted)"),
+}
+_FOR_CLASSES = "averaging universum tsvm self_learning svm_plus per_task multitask"
 
 
-def ruled_out(problem: Problem) -> dict[str, str]:
-    """Give the reason, by method, for each one that the information at hand does not allow."""
-    if problem.is_regression:
-        return dict.fromkeys(_FOR_CLASSES, "it needs classes, and the target is continuous")
+def ruled_out(problem: Problem, pools: Mapping[str, Matrix]) -> dict[str, str]:
+    """Give the reason for each method that the problem, or a fold's `pools`, do not allow."""
     reasons = {}
-    if "universum" not in problem.pools:
-        reasons["universum"] = "no Universum rows were given (--universum)"
-    if "unlabeled" not in problem.pools:
-        reason = "there are no unlabeled rows (--unlabeled, or blank targets)"
-        reasons |= dict.fromkeys(["tsvm", "self_learning"], reason)
+    for role, (methods, reason) in _POOL_USERS.items():
+        if role not in problem.pools:
+            reasons |= dict.fromkeys(methods, reason)
+        elif pools[POOL_NAMES[role]].shape[0] == 0:
+            reasons |= dict.fromkeys(methods, f"one fold holds out all the {role} rows")
     if problem.X_privileged is None and problem.groups is None:
         reasons["svm_plus"] = "nothing was given for training only (--privileged, --group)"
     if len(problem.task_names) < 2:
@@ -38,9 +39,8 @@ def ruled_out(problem: Problem) -> dict[str, str]:
         reasons["per_task"] = "the task is also the split, so no held-out task has a model"
     elif source := _source_of_new_task(problem):
         reasons["per_task"] = f"{source} has rows of a task without labeled rows"
-    if "shifted" not in problem.pools:
-        reason = "no rows of another population were given (--shifted)"
-        reasons |= dict.fromkeys(["weighted", "recentred"], reason)
+    if problem.is_regression:
+        reasons |= dict.fromkeys(_FOR_CLASSES.split(), "it needs classes, not a continuous target")
     return reasons
 
 

@@ -1,6 +1,6 @@
 """What follows the verdict: the final model, the unlabeled rows' labels, the external test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
 from nsl.experiments.own_data.freeze import freeze
+from nsl.experiments.own_data.functions import Expansion
 from nsl.experiments.own_data.model import Model
 from nsl.experiments.runner import fit_methods
 from nsl.experiments.saved_model import save
@@ -46,6 +47,10 @@ def refit(study: Study, problem: Problem, results: StudyResults) -> Refit:
     with threadpool_limits(1):
         fitted = fit_methods(setting.methods, results.methods if answers else [best], trial)
     outcomes = {name: outcome for name, outcome in fitted.items() if isinstance(outcome, Outcome)}
+    if best not in outcomes:
+        raise InputError(
+            f"{best} cannot be fitted to all rows: {fitted[best]}. Try another --seed."
+        )
     model = freeze(problem, best, trial, outcomes[best].model)
     scores = {name: study.measure.score(answers, o) for name, o in outcomes.items() if answers}
     external = {
@@ -57,6 +62,9 @@ def refit(study: Study, problem: Problem, results: StudyResults) -> Refit:
 
 def _labels(model: Model, tables: list[Rows]) -> pd.DataFrame | None:
     """Name each row by its identifier or else its place, and by its table if there are two."""
+    if isinstance(model.function, Expansion):
+        # These rows are like the labeled ones, so a recentred model must not move them.
+        model = replace(model, function=replace(model.function, offset=None))
     has_ids = all(rows.ids is not None for rows in tables)
     parts = []
     for rows in tables:

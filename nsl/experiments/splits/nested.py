@@ -18,8 +18,8 @@ from nsl.experiments.own_data.pools import importance, pools_for
 from nsl.experiments.roles import Splitter
 from nsl.experiments.trial import Answers, Trial, TrialKey
 
-# With more rows than these, three inner folds choose as well as five, and one repeat is precise.
-_MANY_ROWS, _VERY_MANY_ROWS = 1000, 3000
+# To save time, a larger table gets three inner folds, and a very large one a single repeat.
+_MANY_ROWS, _MANY_CLASSES, _VERY_MANY_ROWS = 1000, 10, 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +98,8 @@ def _nameless(key: TrialKey) -> TrialKey:
 def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, tested: Rows) -> Trial:
     """Return what the methods may see: the rows `train`, and nothing of the rows `held_out`."""
     layout, rows = Layout.of(problem).take(train), problem.labeled.take(train)
-    folds = min(FOLDS if len(train) <= _MANY_ROWS else 3, layout.n_subjects)
+    is_large = len(train) > _MANY_ROWS or len(problem.classes) > _MANY_CLASSES
+    folds = min(3 if is_large else FOLDS, layout.n_subjects)
     is_text, correcting = problem.coding.is_text, [rows.X]
     privileged_is_text = np.zeros(0, bool)
     if problem.privileged_coding is not None and problem.X_privileged is not None:
@@ -107,7 +108,7 @@ def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, teste
     aligned = {} if problem.groups is None else {"privileged_groups": problem.groups[train]}
     if aligned or len(correcting) > 1:
         aligned["X_privileged"] = side_by_side(correcting)
-    test_tasks = tested.tasks
+    pools, test_tasks = pools_for(problem, train, held_out, key), tested.tasks
     if problem.task_is_split:
         test_tasks = np.full(len(tested), len(problem.task_names))
     return Trial(
@@ -116,7 +117,7 @@ def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, teste
         y=problem.y[train],
         splits=layout.deal(folds, key.rng("inner folds")),
         X_test=tested.X,
-        pools=pools_for(problem, train, held_out, key),
+        pools=pools,
         aligned=aligned,
         tasks=rows.tasks,
         test_tasks=test_tasks,
@@ -125,7 +126,7 @@ def _trial(problem: Problem, key: TrialKey, train: Array, held_out: Array, teste
             "is_text": is_text,
             "privileged_preprocessing": CorrectingEncoder(is_text, privileged_is_text),
         },
-        ruled_out=protocol.ruled_out(problem),
+        ruled_out=protocol.ruled_out(problem, pools),
     )
 
 

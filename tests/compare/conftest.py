@@ -1,0 +1,54 @@
+"""Small tables, and the comparison with its grids cut down."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from nsl.datasets import own_table
+from nsl.experiments.compare_entry import comparison
+from nsl.experiments.params import parse_study
+from nsl.experiments.study import merge
+
+
+@pytest.fixture(scope="session")
+def draw_table():
+    """Rows with three numbers, a text column with blanks, and a target that depends on both."""
+
+    def draw(n=60, seed=0, classes=("no", "yes")):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.normal(size=(n, 3)).round(4), columns=["a", "b", "c"])
+        table["colour"] = rng.choice(["red", "green", "blue", None], n)
+        risk = table["a"] + table["b"] + (table["colour"] == "red") + rng.normal(0, 0.5, n)
+        table["y"] = np.array(classes, object)[pd.qcut(risk, len(classes), labels=False)]
+        table.loc[::7, "c"] = np.nan
+        return table
+
+    return draw
+
+
+@pytest.fixture(scope="session")
+def read():
+    return lambda train, target="y", **options: own_table.read(Path(), train, target, **options)
+
+
+@pytest.fixture(scope="session")
+def quick_study():
+    """Every method of the comparison, with few candidates each."""
+    universum = {"grid": {"universum_weight": [0.1, 0.01], "epsilon": 0.1}}
+    methods = {
+        "svm": {"grid": {"C": [1, 10], "gamma": 0.1}},
+        "averaging": universum | {"size": 50},
+        "universum": universum,
+        "tsvm": {"grid": {"unlabeled_weight": [0.1]}},
+        "svm_plus": {"grid": {"correcting_penalty": [1, 0.1], "correcting_gamma": 2}},
+        "per_task": {"grid": {"C": [1, 10]}},
+        "multitask": {"grid": {"correcting_penalty": [1, 10]}},
+    }
+
+    def study(repeats=1, seed=0, **changes):
+        entry = merge(merge(comparison(repeats), {"methods": methods}), changes)
+        return parse_study("quick", entry, seed)
+
+    return study
