@@ -59,7 +59,8 @@ class Wrapper(MetaEstimatorMixin, BaseEstimator):
         return X
 
     def _inner_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
-        if not hasattr(self.estimator, "_default_grids"):
+        last = self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
+        if not all(hasattr(part, "_default_grids") for part in (self.estimator, last)):
             return []
         return default_grids(self.estimator, X, y, fit_params, PREFIX)
 

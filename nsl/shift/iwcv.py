@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import indexable
 
 from nsl._folds import takes
@@ -18,6 +18,12 @@ from nsl.shift.weights import OverlapWarning, check_weights, effective_sample_si
 
 #: Maps the true and the predicted values of some rows to one loss per row.
 Loss = Callable[[Array, Array], Array]
+
+_NO_OVERLAP = (
+    "The training and target rows barely overlap: {}, so no model can be selected for the target. "
+    "Label some rows that resemble it, drop the features that set the two apart, or, if the "
+    "target is merely offset, use Recentred."
+)
 
 
 def iwcv_risk(
@@ -118,15 +124,20 @@ def check_importance(importance: ArrayLike, n_rows: int) -> Array:
     return weights
 
 
+def estimate_importance(ratio: BaseEstimator, X: Table, y: Array, X_target: Table) -> Array:
+    """Fit a copy of `ratio` for weights that are to select a model: the samples must overlap."""
+    fitted = clone(ratio).fit(X, y, X_target=X_target)
+    if not getattr(fitted, "overlap_", True):
+        raise InputError(_NO_OVERLAP.format("too few training rows resemble the target"))
+    return fitted.importance_
+
+
 def _too_few_rows(weights: Array) -> str | None:
     effective = effective_sample_size(weights)
     if enough_rows(effective, len(weights)):
         return None
-    return (
-        "The training and target rows barely overlap: the effective sample size of the "
-        f"importance is {effective:.1f} of {len(weights)} rows, too few to select a model. Label "
-        "some rows that resemble the target, drop the features that set the two apart, or, if "
-        "the target is merely offset, use Recentred."
+    return _NO_OVERLAP.format(
+        f"the effective sample size is {effective:.1f} of {len(weights)} rows"
     )
 
 

@@ -71,7 +71,7 @@ class KnownRatio(Ratio):
                 f"The training density is zero or infinite at row {impossible[0]}, so the "
                 "importance is undefined there. Check that the densities are not swapped."
             )
-        return to_weights(target - train)
+        return to_weights(target - train) * (target > -np.inf)
 
 
 def _log_density(density: Any, X: Array, name: str) -> Array:

@@ -16,7 +16,8 @@ from nsl.errors import InputError
 from nsl.shift.normal import kl_divergence
 from nsl.shift.weights import OverlapWarning, effective_sample_size, enough_rows
 
-# The square of a weight stays finite, and a weight that is positive in log space stays so.
+# The square of a weight stays finite. No weight is exactly zero, so that a search does not fail
+# on a fold in which a whole class has none.
 _LOG_LIMIT = 300.0
 
 
@@ -165,9 +166,8 @@ class RowTable:
 
 
 def to_weights(log_weights: Array) -> Array:
-    """Leave log space without overflow; only a true zero becomes zero."""
-    bounded = np.exp(np.clip(log_weights, -_LOG_LIMIT, _LOG_LIMIT))
-    return np.where(log_weights > -np.inf, bounded, 0.0)
+    """Leave log space without overflow or underflow."""
+    return np.exp(np.clip(log_weights, -_LOG_LIMIT, _LOG_LIMIT))
 
 
 def log_mean_exp(values: Array) -> float:

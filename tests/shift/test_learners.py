@@ -139,3 +139,18 @@ def test_default_searches_tune_the_wrapped_svm(rows):
     assert {"estimator__C", "flattening"} <= set(weighted.best_params_)
     moved = SearchCV(Recentred(nsl.SVC())).fit(X, y, X_target=(X + 3,))
     assert moved.score(X + 3, y) > 0.8
+
+
+def test_a_default_search_over_a_pipeline_without_grids_tunes_the_flattening(rows):
+    X, y, w = rows
+    model = ImportanceWeighted(nsl.make_pipeline(StandardScaler(), LeastSquaresLDA()))
+    assert list(SearchCV(model).fit(X, y, importance=w).best_params_) == ["flattening"]
+
+
+@pytest.mark.parametrize("learner", [LeastSquaresLDA(), nsl.SVC()])
+def test_a_search_survives_a_target_far_from_one_class(learner):
+    rng = np.random.default_rng(0)
+    y = np.arange(100) % 2
+    X, target = rng.normal(size=(100, 2)) + 8 * y[:, None], rng.normal(8, 1, (60, 2))
+    search = SearchCV(ImportanceWeighted(learner), {"flattening": [1, 0.5]}, ratio=nsl.KMM())
+    assert search.fit(X, y, X_target=target).predict(target).all()
