@@ -5,6 +5,7 @@ help. It imports the library inside ``run``, so that ``--help`` answers at once.
 """
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -22,6 +23,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand, and return the exit status."""
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say(f"warning: {message}")

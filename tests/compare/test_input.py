@@ -12,7 +12,12 @@ from nsl.experiments.own_data.encoding import Encoding
 
 def untidy_csv(table, path):
     labels = [y.upper() if row % 3 else f" {y} " for row, y in enumerate(table["y"])]
-    text = table.assign(y=labels).to_csv(index=False, sep=";", decimal=",")
+    colours = table["colour"].where(table.index % 2 == 0, table["colour"].str.title() + ".")
+    text = (
+        table.assign(y=labels, colour=colours)
+        .iloc[:, ::-1]
+        .to_csv(index=False, sep=";", decimal=",")
+    )
     path.write_text(f"\ufeffOur study\n\n{text}\n;;;;\n".replace("\n", "\r\n"), "utf-8", newline="")
 
 

@@ -11,6 +11,7 @@ _PLAIN_FORMS = str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-") | {
     code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)
 }
 _WHOLE = re.compile(r"(?:(-)|\+)?0*([0-9]+)(?:\.0*|,00?)?")
+_FULL_STOP = re.compile(r"(?<=[^\W\d]{2})\.$")
 
 #: What statistics programs and spreadsheets write for a missing value, in lower case.
 MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?"})
@@ -41,7 +42,7 @@ def fold(text: str) -> str:
     """Return the one form that all spellings of a category share, as for Yes and YES, 1 and 1.0."""
     text = plain(tidy(text))
     whole = _WHOLE.fullmatch(text)
-    return (whole[1] or "") + whole[2] if whole else text.casefold()
+    return (whole[1] or "") + whole[2] if whole else _FULL_STOP.sub("", text.casefold())
 
 
 def quoted(text: object) -> str:

@@ -49,7 +49,8 @@ class Roles:
                     "Leave it out of one."
                 )
         taken = {name for names in found.values() for name in names}
-        features = [name for name in table.columns if name not in taken]
+        # In an order of their own, so that moving a column cannot even change the rounding.
+        features = sorted((name for name in table.columns if name not in taken), key=str.casefold)
         if not features:
             raise InputError(f"{table.name} has no column left to predict from. Add a feature.")
         (target,) = found["target"]

@@ -24,7 +24,7 @@ _FOR_CLASSES = "averaging universum tsvm self_learning svm_plus per_task multita
 
 def ruled_out(problem: Problem, pools: Mapping[str, Matrix]) -> dict[str, str]:
     """Give the reason for each method that the problem, or a fold's `pools`, do not allow."""
-    reasons = {}
+    reasons: dict[str, str] = {}
     for role, (methods, reason) in _POOL_USERS.items():
         if role not in problem.pools:
             reasons |= dict.fromkeys(methods, reason)
