@@ -42,7 +42,7 @@ def coordinate_descent(
         order = shuffle.permutation(active)[: max_steps - n_steps]
         level = intercept - weights @ centre
         violation, n_kept, n_moved = _sweep(
-            Compressed.of(X),
+            gram.entries,
             rows,
             terms,
             order,

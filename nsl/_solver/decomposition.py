@@ -25,22 +25,30 @@ _SHRINK_MARGIN = 0.1
 class Decomposition:
     """Descends on duals over one Gram matrix, counting its steps."""
 
-    def __init__(self, gram: Gram, tol: float, max_steps: int, max_error: float) -> None:
+    def __init__(
+        self, gram: Gram, tol: float, max_steps: int, max_error: float, ceiling: float
+    ) -> None:
         self.gram, self.tol = gram, tol
-        self.max_steps, self.max_error = max_steps, max_error
+        self.max_steps, self.max_error, self.ceiling = max_steps, max_error, ceiling
         self.n_steps = 0
 
     def descend(self, dual: Dual, beta: Array, residual: Array) -> Optimality:
         """Improve `beta` and its `residual` in place.
 
-        Stops at the tolerance, at `max_steps`, when no step can be represented, or when the Gram
-        matrix's rounding could move a decision value by more than `max_error`.
+        Stops at the tolerance, at `max_steps`, when no step can be represented, when the Gram
+        matrix's rounding could move a decision value by more than `max_error`, or when the primal
+        optimum is known to be above `ceiling`.
         """
         last_chosen = np.zeros(len(beta), np.int64)
         self.gram.focus(dual.rows)
         while True:
             state = assess(dual, beta, residual)
             if state.violation <= self.tol or self.n_steps >= self.max_steps or self.blurs(beta):
+                return state
+            if (
+                self.ceiling < np.inf
+                and dual.lower_bound(beta, dual.target - residual) > self.ceiling
+            ):
                 return state
             if self.gram.overflowing and self._descend_shrunk(dual, beta, residual, state):
                 self.gram.focus(dual.rows)
@@ -113,7 +121,12 @@ class Decomposition:
             return False
         active, settled = np.flatnonzero(is_active), np.flatnonzero(~is_active)
         active_beta, active_residual = beta[active], residual[active]
-        self.descend(dual.take(active), active_beta, active_residual)
+        # A part of the dual bounds nothing, so it has no ceiling.
+        part = Decomposition(
+            self.gram, self.tol, self.max_steps - self.n_steps, self.max_error, np.inf
+        )
+        part.descend(dual.take(active), active_beta, active_residual)
+        self.n_steps += part.n_steps
         change = active_beta - beta[active]
         moved = np.flatnonzero(change)
         beta[active], residual[active] = active_beta, active_residual

@@ -85,6 +85,10 @@ class Dual:
             return min(1.0, _longest_ray(beta, self.lower, self.upper)) * beta
         return _clip_and_balance(beta, self.lower, self.upper, self.groups, self.n_segments)
 
+    def lower_bound(self, beta: Array, values: Array) -> float:
+        """Return a value that the primal optimum cannot be below; `values` is K beta."""
+        return beta @ (self.target - values / 2) - self.kink @ np.abs(beta)
+
     def best_multiple(self, beta: Array, values: Array) -> float:
         """Return the feasible multiple of `beta` with the least objective; `values` is K beta."""
         curvature = beta @ values
@@ -117,10 +121,6 @@ class Solution(NamedTuple):
         if dual.signs is not None:
             residual -= self.bias * dual.signs
         return self.beta @ self.values / 2 + _loss(residual, dual.lower, dual.upper, dual.kink)
-
-    def lower_bound(self, dual: Dual) -> float:
-        """Return a value that the primal optimum cannot be below."""
-        return self.beta @ (dual.target - self.values / 2) - dual.kink @ np.abs(self.beta)
 
 
 @compiled

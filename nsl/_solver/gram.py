@@ -191,6 +191,10 @@ class LinearGram(Gram):
         self.rounding = 0.0  # No entry is rounded more than the products with it are.
 
     @cached_property
+    def entries(self) -> Compressed:
+        return Compressed.of(self.X)
+
+    @cached_property
     def points(self) -> Points:
         return SplitPoints.of(self.X, Layout.of(self.X, centred=False))
 
@@ -208,7 +212,7 @@ class LinearGram(Gram):
     def weights(self, rows: Array, coef: Array) -> Array:
         """Return ``coef @ X[rows]``."""
         if self.is_sparse:
-            return compressed.weigh(Compressed.of(self.X), rows, coef, self.X.shape[1])
+            return compressed.weigh(self.entries, rows, coef, self.X.shape[1])
         return _combine(self.X, rows, coef, np.arange(self.X.shape[1]))
 
 

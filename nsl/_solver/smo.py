@@ -92,7 +92,7 @@ def best_partner(K: Array, residual: Array, table: Array, start: int, stop: int,
 
 @inlined
 def limit(bound: float, kink: float, offset: float) -> float:
-    """Return how far a variable can go towards `bound` with the same slope: there, or to the kink."""
+    """Return where a move towards `bound` changes slope: there, or at the kink."""
     return 0.0 if kink > 0 and offset * bound > 0 else bound
 
 

@@ -51,29 +51,37 @@ class Solver:
             self._use_double_precision()
 
     def solve(
-        self, dual: Dual, start: Solution | None = None, tol: float | None = None
+        self, dual: Dual, start: Solution | None = None, tol: float = 0.0, ceiling: float = np.inf
     ) -> Solution:
-        """Solve `dual`, from near the solution of a similar one over the same rows if given."""
-        tol = tol or self.tol
-        solution = self._converge(dual, start, tol, self.max_iter)
+        """Solve `dual`, from near the solution of a similar one over the same rows if given.
+
+        A `tol` above the solver's own replaces it. It gives up once the primal optimum is known to
+        be above `ceiling`.
+        """
+        tol = max(tol, self.tol)
+        solution = self._converge(dual, start, tol, self.max_iter, ceiling)
         if solution.violation <= tol < _MIN_SINGLE_TOL:
             # A large C magnifies tiny violations; a fine tolerance is for the objective too.
             objective = solution.primal_objective(dual, solution.intercepts)
-            gap = objective - solution.lower_bound(dual)
+            gap = objective - dual.lower_bound(solution.beta, solution.values)
             if gap > tol * objective > 0:
                 finer = max(solution.violation * tol * objective / gap, _FINEST_TOL)
                 spare = min(self.max_iter - solution.n_iter, solution.n_iter + _MIN_PATIENCE)
-                refined = self._converge(dual, solution, finer, spare)
+                refined = self._converge(dual, solution, finer, spare, np.inf)
                 if refined.violation < solution.violation:
                     return refined._replace(n_iter=solution.n_iter + refined.n_iter)
         return solution
 
-    def _converge(self, dual: Dual, start: Solution | None, tol: float, max_iter: int) -> Solution:
+    def _converge(
+        self, dual: Dual, start: Solution | None, tol: float, max_iter: int, ceiling: float
+    ) -> Solution:
         beta, residual, n_iter = self._begin(dual, start, tol)
         patience = max(_PATIENCE * len(beta), _MIN_PATIENCE)
         while True:
             max_error = np.inf if self._precise else tol
-            run = Decomposition(self.gram, tol, min(patience, max_iter - n_iter), max_error)
+            run = Decomposition(
+                self.gram, tol, min(patience, max_iter - n_iter), max_error, ceiling
+            )
             state = run.descend(dual, beta, residual)
             n_iter += run.n_steps
             stalled = state.violation > tol and run.n_steps == patience

@@ -73,12 +73,17 @@ class FixedLabels:
         if make_solver:
             self._solver = make_solver(lambda fine: with_mean_row(gram(fine), rows, pool, anchor))
 
-    def solve(self, labels: Array, weight: float = 1.0, tol: float = 0.0) -> Outcome:
-        """Solve for labels of -1, 1, or 0 for rows left out, at a share of the pool's weight."""
+    def solve(
+        self, labels: Array, weight: float = 1.0, tol: float = 0.0, ceiling: float = np.inf
+    ) -> Outcome:
+        """Solve for labels of -1, 1, or 0 for rows left out, at a share of the pool's weight.
+
+        An outcome whose bound is above `ceiling` may be unfinished.
+        """
         pool_cost = weight * self._pool_cost * np.abs(labels)
         y, cost = np.concatenate([self._y, labels]), np.concatenate([self._cost, pool_cost])
         if self._solver:
-            fit, values, bound = self._solve_dual(self._solver, y, cost, tol)
+            fit, values, bound = self._solve_dual(self._solver, y, cost, tol, ceiling)
         else:
             fit, values, bound = self._solve_primal(y, cost)
         self.n_iter += fit.n_iter
@@ -92,16 +97,19 @@ class FixedLabels:
         return self._gram(self._last is None or self._last.precise).diagonal(self._pool)
 
     def _solve_dual(
-        self, solver: Solver, y: Array, cost: Array, tol: float
+        self, solver: Solver, y: Array, cost: Array, tol: float, ceiling: float
     ) -> tuple[Fit, Array, float]:
         dual = Dual.of_hinges(self._rows, y, cost)
         dual = dual.extended(np.array([self._anchor]), self._mean, -np.inf, np.inf)
-        self._last = solution = solver.solve(dual, self._last, max(tol, solver.tol))
+        solution = solver.solve(dual, self._last, tol, ceiling)
+        bound = dual.lower_bound(solution.beta, solution.values)
+        if bound <= ceiling:
+            self._last = solution
         intercepts = self._mean - solution.values[-1:]
         coef = solution.beta[:-1].copy()
         coef[-self.n_pool :] += solution.beta[-1] / self.n_pool
         fit = Fit.of(dual, solution, intercepts)._replace(rows=self._rows, coef=coef)
-        return fit, solution.values[len(self._y) : -1] + intercepts, solution.lower_bound(dual)
+        return fit, solution.values[len(self._y) : -1] + intercepts, bound
 
     def _solve_primal(self, y: Array, cost: Array) -> tuple[Fit, Array, float]:
         from nsl.svm import primal

@@ -50,10 +50,12 @@ def branch_and_bound(problem: FixedLabels) -> Outcome:
     waiting = [np.zeros(problem.n_pool)]
     while waiting:
         labels = waiting.pop()
-        outcome = problem.solve(labels)
+        outcome = problem.solve(labels, ceiling=_objective(best))
+        if outcome.bound >= _objective(best):
+            continue
         best = min(best, outcome, key=_objective)
         margins = np.where(labels == 0, np.abs(outcome.values), np.inf)
-        if outcome.bound >= _objective(best) * (1 - 1e-9) or margins.min() >= 1:
+        if margins.min() >= 1:
             continue
         row = margins.argmin()  # Either label costs most here, so both bounds rise.
         likely = 1.0 if outcome.values[row] > 0 else -1.0
@@ -78,7 +80,7 @@ def _follow(problem: FixedLabels, labels: Array, ranked_share: float) -> Array:
             tried = _top(values, n_positive) if stage < ranked_share * n_stages else _signs(values)
             if np.array_equal(tried, labels):
                 break
-            attempt = problem.solve(tried, weight, _ROUGH_TOL)
+            attempt = problem.solve(tried, weight, _ROUGH_TOL, ceiling=outcome.bound)
             if attempt.bound < outcome.bound:
                 labels, outcome = tried, attempt
             else:
