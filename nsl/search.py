@@ -8,19 +8,20 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
-from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import ParameterGrid
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import column_or_1d, indexable
 from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter
 
-from nsl._folds import HeldOut, Params, configure, default_grids, join, predict_folds, takes
+from nsl._folds import HeldOut, Params, configure, default_grids, join, takes
 from nsl._labels import check_aligned
 from nsl._pools import POOL_NAMES, unwrap_pool
 from nsl._typing import Array, Split, Table
+from nsl.shift.closed_form import predict_held_out
 from nsl.shift.folds import make_splits
-from nsl.shift.iwcv import check_importance, default_loss, fold_risks
+from nsl.shift.iwcv import check_importance, default_loss, estimate_importance, fold_risks
 
 
 class SearchCV(BaseSearchCV):
@@ -165,7 +166,7 @@ class SearchCV(BaseSearchCV):
         if self.ratio is not None:
             if target is None or importance is not None:
                 raise ValueError("With a ratio, pass X_target=(rows,) and no importance.")
-            importance = clone(self.ratio).fit(X, y, X_target=target).importance_
+            importance = estimate_importance(self.ratio, X, y, target)
         if target is not None and not takes(self.estimator, "X_target"):
             if self.ratio is None:
                 raise ValueError("Nothing would use X_target. Set ratio, for instance to ULSIF().")
@@ -184,10 +185,10 @@ class SearchCV(BaseSearchCV):
     ) -> HeldOut:
         n_jobs = min(effective_n_jobs(self.n_jobs), len(splits))
         if n_jobs == 1:
-            return predict_folds(self.estimator, stage, X, y, splits, fit)
+            return predict_held_out(self.estimator, stage, X, y, splits, fit)
         shares = pairwise(np.linspace(0, len(splits), n_jobs + 1).astype(int))
         parts = Parallel(n_jobs, prefer="threads")(
-            delayed(predict_folds)(self.estimator, stage, X, y, splits[start:stop], fit)
+            delayed(predict_held_out)(self.estimator, stage, X, y, splits[start:stop], fit)
             for start, stop in shares
         )
         return join(parts, axis=1)
