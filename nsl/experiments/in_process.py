@@ -6,7 +6,7 @@ from typing import Any
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from nsl._progress import progress
+from nsl._progress import progress, without_progress
 from nsl.datasets.acquisition import acquire
 from nsl.experiments.evaluation import evaluate
 from nsl.experiments.runner import Record, draw, possible_trials, run_trial
@@ -55,7 +55,7 @@ def run_study(study: Study, data: Any = None, n_jobs: int | None = None) -> Stud
 
     records = defaultdict(list)
     finished = Parallel(n_jobs, return_as="generator")(calls)
-    for name, by_method in zip(progress(places, "trials"), finished, strict=True):
+    for name, by_method in zip(progress(places, "trials", delay=0), finished, strict=True):
         for method, record in by_method.items():
             records[name, method].append(record)
     return evaluate(study, records)
@@ -63,5 +63,5 @@ def run_study(study: Study, data: Any = None, n_jobs: int | None = None) -> Stud
 
 def _run(setting: Setting, key: TrialKey, data: Any, pools: dict[str, Any]) -> dict[str, Record]:
     # One thread, as in the pipeline's jobs: the order of a sum must not depend on the machine.
-    with threadpool_limits(1):
+    with threadpool_limits(1), without_progress():
         return run_trial(setting, setting.methods, *draw(setting, key, data, pools))

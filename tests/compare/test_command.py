@@ -146,6 +146,16 @@ def test_a_mistake_gets_one_line(home, monkeypatch, capsys, arguments, message):
     assert message in printed.err
 
 
+def test_a_terminal_gets_one_progress_bar(home, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", terminal)
+    table = pd.read_csv(home / "train.csv")[:30]
+    nsl.compare(table, MARKUP, ignore="name", repeats=1, n_jobs=1)
+    assert "0/5" in terminal.getvalue()
+    assert "folds" not in terminal.getvalue()
+
+
 def test_a_second_file_does_not_replace_the_first_in_silence(capsys):
     with pytest.raises(SystemExit):
         main(["compare", "t.csv", "--target=y", "--out=o", "--unlabeled=a", "--unlabeled=b"])

@@ -110,6 +110,15 @@ def test_a_held_out_subject_has_no_row_anywhere(draw_table, read, pool):
             assert not subjects(trial.X[train]) & subjects(trial.X[validation])
 
 
+def test_copies_of_a_labeled_row_stay_on_its_side(draw_table, read):
+    table = draw_table()
+    for trial, answers in trials(read(pd.concat([table, table[:20]])), repeats=1):
+        assert not marks(trial.X) & marks(trial.X_test)
+        assert not any(marks(trial.X[a]) & marks(trial.X[b]) for a, b in trial.splits)
+        assert "Copies of a row (20 in all)" in answers.report["notes"][1]
+    assert Layout.of(read(table, ignore="a,b,c")).n_subjects == 60
+
+
 def test_a_pool_must_name_its_subjects(draw_table, read):
     table = draw_table().assign(who=np.tile(list("pqrstu"), 10))
     with pytest.raises(InputError, match="'unlabeled' has no column 'who'"):
@@ -149,7 +158,7 @@ def test_few_subjects_are_each_held_out_once(draw_table, read):
 
 def test_two_subjects_are_too_few(draw_table, read):
     problem = read(draw_table().assign(who=np.tile(["p", "q"], 30)), split_by="who")
-    with pytest.raises(InputError, match=r"column 'who'.* only 2 subject"):
+    with pytest.raises(InputError, match=r"'no' has only 2 value\(s\) of 'who'"):
         Layout.of(problem)
 
 

@@ -7,7 +7,7 @@ from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 
 from nsl.experiments.in_process import run_study
 from nsl.experiments.measures.table_scores import TableScores
-from nsl.experiments.splits.nested import TableAnswers
+from nsl.experiments.own_data.answers import TableAnswers
 from nsl.experiments.trial import Outcome
 from nsl.report.verdict import verdict
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -33,7 +34,7 @@ class Coding:
         frame = table.features(texts) if texts else {}
         return cls(list(columns), {name: sorted(frame[name].dropna().unique()) for name in frame})
 
-    @property
+    @cached_property
     def is_text(self) -> Array:
         """For each column, whether it holds text."""
         return np.array([name in self.categories for name in self.columns], bool)

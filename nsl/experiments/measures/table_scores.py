@@ -3,7 +3,9 @@
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from nsl.errors import InputError
 from nsl.experiments.measures import error, squared_error
+from nsl.experiments.own_data.answers import TableAnswers
 from nsl.experiments.roles import Measure
 from nsl.experiments.trial import Answers, Outcome
 
@@ -15,7 +17,9 @@ class TableScores(Measure):
     """
 
     def score(self, answers: Answers, outcome: Outcome) -> dict[str, float]:
-        n_classes, positive = vars(answers)["n_classes"], vars(answers)["positive"]
+        if not isinstance(answers, TableAnswers):
+            raise InputError("The measure 'table_scores' needs the split 'nested'.")
+        n_classes, positive = answers.n_classes, answers.positive
         if n_classes == 0:
             return squared_error.SquaredError(kind="squared_error").score(answers, outcome)
         y = answers.y
@@ -24,7 +28,7 @@ class TableScores(Measure):
         found = np.bincount(y, weights * (outcome.predictions == y), n_classes)
         recalls = 100 * found / np.where(totals > 0, totals, np.nan)
         scores = error.Error(kind="error").score(answers, outcome)
-        if n_classes > 2:
+        if positive is None:
             return scores | {"balanced_error": 100 - float(recalls[totals > 0].mean())}
         # A method without decision values ranks the rows by its predictions alone.
         ranking = outcome.predictions if outcome.decisions is None else outcome.decisions

@@ -9,9 +9,9 @@ from nsl._typing import Matrix
 from nsl.datasets.tables.cells import quoted
 from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
+from nsl.experiments.own_data.copies import contents
 from nsl.experiments.own_data.encoding import Encoding
 from nsl.experiments.own_data.functions import squared_lengths
-from nsl.experiments.own_data.pools import contents
 
 # Tighter than the estimators' own check, which would speak up in the middle of the run.
 _MOST_LONGER, _MOST_SHORTER = 10.0, 25.0

@@ -9,20 +9,22 @@ from nsl._typing import Array, Split
 from nsl.datasets.tables.cells import quoted
 from nsl.datasets.tables.problem import Problem
 from nsl.errors import InputError
+from nsl.experiments.own_data.copies import originals
 
 FOLDS = 5
 #: Up to this many subjects, each is held out once: repeats would only test the same ones again.
 FEW_SUBJECTS = 10
 # One subject to test, one to validate and one to train on.
 _FEWEST_SUBJECTS = 3
-_ATTEMPTS = 50
+_ATTEMPTS = 1000
 
 
 @dataclass(frozen=True)
 class Layout:
     """For each row: its subject, its class, and what to balance within classes.
 
-    Without ``--split-by`` each row is a subject. A regression has one class.
+    Without ``--split-by`` each row, with any copies of it, is a subject. A regression
+    has one class.
     """
 
     subjects: Array
@@ -33,21 +35,27 @@ class Layout:
     def of(cls, problem: Problem) -> Self:
         """Lay out the labeled rows, or raise InputError if their subjects are too few."""
         rows, y = problem.labeled, problem.y
-        subjects = np.arange(len(y)) if rows.subjects is None else rows.subjects
         if problem.is_regression:
             # Runs of neighbouring values, so that every fold spans the target's range.
-            runs = y.argsort(kind="stable").argsort() // (2 * FOLDS)
-            layout = cls(subjects, np.zeros(len(y), np.intp), runs)
+            classes, strata = np.zeros(len(y), int), y.argsort(kind="stable").argsort() // 10
         else:
-            layout = cls(subjects, y, np.zeros_like(y) if rows.tasks is None else rows.tasks)
+            classes, strata = y, np.zeros_like(y) if rows.tasks is None else rows.tasks
+        if rows.subjects is None:
+            layout = cls(originals(rows.X), classes, strata)
+        else:
+            layout = cls(rows.subjects, classes, np.zeros_like(classes))
         spread = layout.subjects_by_class
         if spread.min() < _FEWEST_SUBJECTS:
             names = [f"the class {quoted(label)}" for label in problem.classes] or ["the table"]
+            unit = (
+                f"value(s) of {quoted(problem.split_by)}"
+                if problem.split_by
+                else "different row(s)"
+            )
             raise InputError(
-                f"{rows.source}, column {quoted(problem.split_by)}: {names[spread.argmin()]} has "
-                f"rows of only {spread.min()} subject(s), and the folds need {_FEWEST_SUBJECTS}: "
-                "one to test, one to tune and one to train on. Add subjects, or split by a finer "
-                "column."
+                f"{rows.source}: {names[spread.argmin()]} has only {spread.min()} {unit}, and the "
+                f"folds need {_FEWEST_SUBJECTS}: one to test, one to tune and one to train on. "
+                "Add rows of further subjects."
             )
         return layout
 
@@ -75,10 +83,11 @@ class Layout:
         spread = (counts > 0).sum(axis=0)
         rarest = np.where(counts > 0, spread, np.inf).argmin(axis=1)
         strata = np.zeros(len(counts))
-        if len(counts) == len(members):  # A subject of several rows has no one stratum.
-            strata[members] = self.strata
-        for _ in range(_ATTEMPTS):
-            order = np.lexsort([rng.random(len(counts)), strata, counts.argmax(axis=1), rarest])
+        strata[members] = self.strata
+        for attempt in range(_ATTEMPTS):
+            # Among few subjects the sorted order may never do, and then any other is tried.
+            keys = [strata, counts.argmax(axis=1), rarest] if attempt < 10 else []
+            order = np.lexsort([rng.random(len(counts)), *keys])
             folds = np.argsort(order) % n_folds
             # Beside each fold a class must keep two subjects, so that they can be split again.
             left = [(counts[folds != fold] > 0).sum(axis=0) for fold in range(n_folds)]

@@ -1,7 +1,6 @@
 """The pools of one fold, and the importance of rows for the shifted pool."""
 
 import warnings
-from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +8,7 @@ from scipy import sparse
 from nsl._typing import Array, Matrix
 from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
+from nsl.experiments.own_data.copies import contents
 from nsl.experiments.own_data.encoding import Encoding
 from nsl.experiments.trial import TrialKey
 from nsl.shift.ulsif import ULSIF
@@ -60,17 +60,3 @@ def _sample(parts: list[Rows], rng: np.random.Generator) -> tuple[Matrix, Array]
     )
     chosen = np.sort(rng.permutation(len(subjects))[:MOST_POOL_ROWS])
     return X[chosen], subjects[chosen]
-
-
-def contents(X: Matrix) -> Iterator[bytes]:
-    """Yield, for each coded row, bytes that equal rows share."""
-    if sparse.issparse(X):
-        X = X.sorted_indices()
-        X.eliminate_zeros()
-        for start, stop in zip(X.indptr, X.indptr[1:], strict=False):
-            yield X.indices[start:stop].astype(np.int64).tobytes() + X.data[start:stop].tobytes()
-    else:
-        # Single precision hides what a file's format did to the last digits; no cell is infinite.
-        with np.errstate(over="ignore"):
-            rounded = np.where(np.isnan(X), np.inf, X + 0.0).astype(np.float32)
-        yield from (row.tobytes() for row in rounded)

@@ -44,7 +44,9 @@ def ruled_out(problem: Problem, pools: Mapping[str, Matrix]) -> dict[str, str]:
     return reasons
 
 
-def notes(problem: Problem, folds: int, repeats: int, weights: Array | None) -> list[str]:
+def notes(
+    problem: Problem, subjects: int, folds: int, repeats: int, weights: Array | None
+) -> list[str]:
     """Describe the data and the protocol in a few paragraphs."""
     times = {1: "", 2: ", twice"}.get(repeats, f", {repeats} times")
     protocol = (
@@ -53,9 +55,10 @@ def notes(problem: Problem, folds: int, repeats: int, weights: Array | None) -> 
     )
     if problem.labeled.subjects is not None:
         protocol += (
-            f" Each of the {problem.labeled.subjects.max() + 1:,} values of "
-            f"{quoted(problem.split_by)} stays on one side."
+            f" Each of the {subjects:,} values of {quoted(problem.split_by)} stays on one side."
         )
+    elif copies := len(problem.y) - subjects:
+        protocol += f" Copies of a row ({copies:,} in all) stay on its side."
     if problem.task_is_split:
         protocol += " Every held-out task is new, so multi-task predicts by its common function."
     paragraphs = [_data(problem), protocol]

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from nsl._progress import without_progress
 from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
 from nsl.experiments.own_data.freeze import freeze
@@ -44,7 +45,7 @@ def refit(study: Study, problem: Problem, results: StudyResults) -> Refit:
     if not isinstance(setting.split, Nested):
         raise InputError(f"{study.name}: a model is exported only with the split 'nested'.")
     trial, answers = setting.split.whole(problem, TrialKey(study.seed, study.name, 0))
-    with threadpool_limits(1):
+    with threadpool_limits(1), without_progress():
         fitted = fit_methods(setting.methods, results.methods if answers else [best], trial)
     outcomes = {name: outcome for name, outcome in fitted.items() if isinstance(outcome, Outcome)}
     if best not in outcomes:

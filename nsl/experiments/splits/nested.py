@@ -1,6 +1,6 @@
 """Nested, repeated, stratified cross-validation on a user's table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from nsl.datasets.tables.cells import as_text
 from nsl.datasets.tables.problem import Problem, Rows
 from nsl.errors import InputError
 from nsl.experiments.own_data import protocol
+from nsl.experiments.own_data.answers import TableAnswers
 from nsl.experiments.own_data.checks import check_problem
 from nsl.experiments.own_data.encoder import CorrectingEncoder, Encoder, side_by_side
 from nsl.experiments.own_data.folds import FEW_SUBJECTS, FOLDS, Layout
@@ -20,14 +21,11 @@ from nsl.experiments.trial import Answers, Trial, TrialKey
 
 # To save time, a larger table gets three inner folds, and a very large one a single repeat.
 _MANY_ROWS, _MANY_CLASSES, _VERY_MANY_ROWS = 1000, 10, 3000
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableAnswers(Answers):
-    """Answers that also know the number of classes, 0 in a regression, and the positive one."""
-
-    n_classes: int
-    positive: int | None
+_REGRESSION_LABELS = {
+    "svm": "least-squares SVM",
+    "weighted": "weighted least-squares SVM",
+    "recentred": "recentred least-squares SVM",
+}
 
 
 class Nested(Splitter):
@@ -51,7 +49,7 @@ class Nested(Splitter):
         weights = _scoring_weights(data, key)
         report: dict[str, Any] = {
             "test_to_train": 1 / (folds - 1),
-            "notes": protocol.notes(data, folds, repeats, weights),
+            "notes": protocol.notes(data, layout.n_subjects, folds, repeats, weights),
         }
         if data.is_regression:
             report |= {"measure": "mean_squared_error", "labels": _REGRESSION_LABELS}
@@ -81,13 +79,6 @@ class Nested(Splitter):
         if layout.n_subjects <= FEW_SUBJECTS:
             return most, 1
         return min(most, FOLDS), self.repeats or (1 if len(layout.classes) > _VERY_MANY_ROWS else 3)
-
-
-_REGRESSION_LABELS = {
-    "svm": "least-squares SVM",
-    "weighted": "weighted least-squares SVM",
-    "recentred": "recentred least-squares SVM",
-}
 
 
 def _nameless(key: TrialKey) -> TrialKey:
