@@ -120,11 +120,12 @@ class Solution(NamedTuple):
         residual = dual.target - self.values - intercepts[dual.groups]
         if dual.signs is not None:
             residual -= self.bias * dual.signs
-        return self.beta @ self.values / 2 + _loss(residual, dual.lower, dual.upper, dual.kink)
+        return self.beta @ self.values / 2 + loss(residual, dual.lower, dual.upper, dual.kink)
 
 
 @compiled
-def _loss(residual: Array, lower: Array, upper: Array, kink: Array) -> float:
+def loss(residual: Array, lower: Array, upper: Array, kink: Array) -> float:
+    """Return the primal loss of `residual`, which is ``target - f``."""
     total = 0.0
     for i in range(len(residual)):
         if residual[i] > kink[i] and upper[i] < np.inf:

@@ -33,7 +33,7 @@ def assess(dual: Dual, beta: Array, residual: Array) -> Optimality:
     """Check `beta`, whose `residual` is ``target - K beta``."""
     coupled = dual.signs is not None
     box = (dual.lower, dual.upper, dual.kink)
-    return Optimality(*_assess(beta, residual, *box, dual.segments, dual.n_segments, coupled))
+    return Optimality(*measure(beta, residual, *box, dual.segments, dual.n_segments, coupled))
 
 
 @inlined
@@ -44,7 +44,7 @@ def _middle(low: float, high: float) -> float:
 
 
 @compiled
-def _assess(
+def measure(
     beta: Array,
     residual: Array,
     lower: Array,
@@ -54,6 +54,7 @@ def _assess(
     n_segments: int,
     coupled: bool,
 ) -> tuple[float, Array, Array, Array, Array, Array, Array, float]:
+    """Return the fields of `Optimality`."""
     gains, is_free = np.empty((2, len(beta))), np.empty(len(beta), np.bool_)
     top, bottom = np.empty(n_segments), np.empty(n_segments)
     leaders = np.zeros(2 * n_segments, np.int64)

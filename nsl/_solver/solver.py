@@ -13,7 +13,7 @@ from nsl._solver.newton import newton
 from nsl._typing import Array
 
 # Single precision is not tried below this tolerance, nor with larger errors in one kernel value.
-_MIN_SINGLE_TOL = 1e-4
+MIN_SINGLE_TOL = 1e-4
 _MAX_SINGLE_ROUNDING = 1e-3
 _FINEST_TOL = 1e-10
 # SMO gets this many steps per variable before Newton's method is considered.
@@ -45,7 +45,7 @@ class Solver:
         self.tol, self.max_iter = tol, max_iter
         self._gram_for = gram_for
         self._max_free = max(int((max_bytes / 8) ** 0.5), 500)
-        self._precise = tol < _MIN_SINGLE_TOL
+        self._precise = tol < MIN_SINGLE_TOL
         self.gram = gram_for(self._precise)
         if self.gram.rounding > _MAX_SINGLE_ROUNDING:
             self._use_double_precision()
@@ -60,17 +60,26 @@ class Solver:
         """
         tol = max(tol, self.tol)
         solution = self._converge(dual, start, tol, self.max_iter, ceiling)
-        if solution.violation <= tol < _MIN_SINGLE_TOL:
-            # A large C magnifies tiny violations; a fine tolerance is for the objective too.
-            objective = solution.primal_objective(dual, solution.intercepts)
-            gap = objective - dual.lower_bound(solution.beta, solution.values)
-            if gap > tol * objective > 0:
-                finer = max(solution.violation * tol * objective / gap, _FINEST_TOL)
-                spare = min(self.max_iter - solution.n_iter, solution.n_iter + _MIN_PATIENCE)
-                refined = self._converge(dual, solution, finer, spare, np.inf)
-                if refined.violation < solution.violation:
-                    return refined._replace(n_iter=solution.n_iter + refined.n_iter)
+        if solution.violation <= tol < MIN_SINGLE_TOL:
+            return self._refine(dual, solution)
         return solution
+
+    def _refine(self, dual: Dual, solution: Solution) -> Solution:
+        """Go a little further where a fine tolerance would not carry over to the primal.
+
+        A large C magnifies violations in the objective, and in SVM+ they break its constraints.
+        """
+        objective = solution.primal_objective(dual, solution.intercepts)
+        gap = abs(objective - dual.lower_bound(solution.beta, solution.values))
+        share = self.tol * objective / gap if gap else 1.0
+        if share >= 1 and dual.signs is None:
+            return solution
+        finer = max(solution.violation * min(share, 0.01), _FINEST_TOL)
+        spare = min(self.max_iter - solution.n_iter, 2 * (solution.n_iter + _MIN_PATIENCE))
+        refined = self._converge(dual, solution, finer, spare, np.inf)
+        if refined.violation >= solution.violation:
+            return solution
+        return refined._replace(n_iter=solution.n_iter + refined.n_iter)
 
     def _converge(
         self, dual: Dual, start: Solution | None, tol: float, max_iter: int, ceiling: float

@@ -9,20 +9,17 @@ import numpy as np
 from scipy import sparse
 
 from nsl._matrices import as_dense
-from nsl._solver.gram import (
-    CachedGram,
-    Gram,
-    LinearGram,
-    StoredGram,
-)
+from nsl._solver.gram import CachedGram, Gram, LinearGram, StoredGram
 from nsl._solver.kernel import BLOCK_ENTRIES, Kernel
 from nsl._solver.points import Layout, Points, SplitPoints
 from nsl._typing import Array, Matrix
 
 # Up to this many rows, one symmetric product is quicker than rows on demand even for one fit.
 _ALWAYS_STORED = 400
+# Below this many, a linear kernel is treated like any other.
 _TALL_FROM = 700
-# Up to this many multiplications for the whole matrix, single precision saves nothing.
+# Up to this many operations for the whole matrix (20 for an exponential), single
+# precision saves nothing.
 _ALWAYS_PRECISE = 2 * 10**6
 
 
@@ -58,7 +55,7 @@ class Workspace:
 
     def gram(self, kernel: Kernel, precise: bool) -> Gram:
         """Return the Gram matrix: in double precision if `precise`, else perhaps in single."""
-        precise |= self.X.shape[0] * self.X.size <= _ALWAYS_PRECISE
+        precise |= self.X.shape[0] ** 2 * (self.X.shape[1] + 20) <= _ALWAYS_PRECISE
         return self._recall((kernel, precise)) or self._build(kernel, precise)
 
     def shifts(self, kernel: Kernel, rows: Array) -> Array:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -18,11 +19,12 @@ from nsl._folds import HeldOut, Params
 from nsl._labels import encode_labels
 from nsl._matrices import AS_MATRIX, stack
 from nsl._pools import check_pool
+from nsl._solver import batch
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand, linear_weights
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
-from nsl._solver.solver import Solver
+from nsl._solver.solver import MIN_SINGLE_TOL, Solver
 from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Matrix, Split, Table
 from nsl._voting import vote, winners
@@ -135,7 +137,7 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         self._validate_params()
         examples = self._examples(X, y, self._demand, **fit_params)
         fold = Fold(examples, np.arange(len(examples.labels)), self.class_weight)
-        machine = self._solve(fold, [None] * len(fold.pairs))
+        machine = self._solve(fold, [None] * fold.n_pairs)
         self._warn_unless_converged(machine)
         self._store(fold, machine)
         return self
@@ -174,8 +176,32 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     def _solve(self, fold: Fold, starts: Starts) -> Machine:
         """Solve each pair of classes, from the dual variables of a similar model where given."""
         space, kernel = fold.examples.space, self._kernel(fold)
-        fits = [self._solve_svm(space, kernel, pair, starts[pair.number]) for pair in fold.pairs]
+        quick = self._solve_tiny_pairs(fold, kernel)
+        fits = [
+            fit or self._solve_svm(space, kernel, fold.pairs[number], starts[number])
+            for number, fit in enumerate(quick)
+        ]
         return Machine(space, kernel, fits)
+
+    def _solve_tiny_pairs(self, fold: Fold, kernel: Kernel) -> list[Fit | None]:
+        """Solve many small pairs at once, leaving None for those that need the full solver."""
+        counts = np.bincount(fold.labels)
+        is_small = len(fold.rows) <= batch.MAX_ROWS and counts.max() <= batch.MAX_CLASS_ROWS
+        if len(counts) == 2 or not is_small or self.solver == "cvxpy" or self.tol < MIN_SINGLE_TOL:
+            return [None] * fold.n_pairs
+        order = fold.labels.argsort(kind="stable")
+        rows, cost = fold.rows[order], self.C * fold.weights[order]
+        gram = fold.examples.space.gram(kernel, False)
+        solved = batch.solve_pairs(gram.block(rows), counts, cost, self.tol, self._max_iter)
+        rows, spans = rows[solved.members], pairwise(solved.starts.tolist())
+        return [
+            Fit(rows[a:b], solved.beta[a:b], figures[:1], objective, int(n_iter), violation, False)
+            if violation <= self.tol and gram.rounding * norm <= self.tol
+            else None
+            for (a, b), figures, (_, objective, n_iter, violation, norm) in zip(
+                spans, solved.figures, solved.figures.tolist(), strict=True
+            )
+        ]
 
     def _solve_svm(
         self, space: Workspace, kernel: Kernel, pair: Pair, start: Solution | None
@@ -189,8 +215,11 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return Fit.of(dual, self._solver(partial(space.gram, kernel)).solve(dual, start))
 
     def _solver(self, gram_for: Callable[[bool], Gram]) -> Solver:
-        max_iter = _DEFAULT_MAX_ITER if self.max_iter == -1 else self.max_iter
-        return Solver(gram_for, self.tol, max_iter, self.cache_size * 2**20)
+        return Solver(gram_for, self.tol, self._max_iter, self.cache_size * 2**20)
+
+    @property
+    def _max_iter(self) -> int:
+        return _DEFAULT_MAX_ITER if self.max_iter == -1 else self.max_iter
 
     def _kernel(self, fold: Fold) -> Kernel:
         return self._settle(self.kernel, self.gamma, fold.examples.X, lambda: fold.variance)
@@ -222,21 +251,12 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
 
     def _store(self, fold: Fold, machine: Machine) -> None:
         space, kernel, fits = machine
-        is_support = np.zeros(space.X.shape[0], bool)
-        for fit in fits:
-            is_support[fit.rows[fit.coef != 0]] = True
-        support, places = is_support.nonzero()[0], is_support.cumsum() - 1
-        self.dual_coef_ = np.zeros((len(fits), len(support)))
-        for coef, fit in zip(self.dual_coef_, fits, strict=True):
-            used = fit.coef != 0
-            coef[places[fit.rows[used]]] = fit.coef[used]
+        support, self.dual_coef_ = machine.expansion()
         self.classes_ = fold.examples.classes
         self.kernel_ = kernel
         self.support_ = support[support < len(fold.examples.labels)]
         self.support_vectors_ = space.X[support]
-        self.intercept_ = np.array(
-            [fit.intercepts[0] - fit.coef @ space.shifts(kernel, fit.rows) for fit in fits]
-        )
+        self.intercept_ = machine.intercepts - self.dual_coef_ @ space.shifts(kernel, support)
         self.objective_ = float(sum(fit.objective for fit in fits))
         self.n_iter_ = sum(fit.n_iter for fit in fits)
         self.violation_ = max(fit.violation for fit in fits)

@@ -57,6 +57,7 @@ class Fold:
         check_class_totals(classes, labels, weights)
         used = weights > 0
         self.rows, self.labels, self.weights = train[used], labels[used], weights[used]
+        self.n_pairs = len(class_pairs(len(classes)))
         #: What a formulation derives from these rows alone, such as a generated Universum.
         self.derived: Any = None
 

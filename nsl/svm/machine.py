@@ -55,8 +55,22 @@ class Machine(NamedTuple):
     kernel: Kernel
     fits: list[Fit]
 
+    @property
+    def intercepts(self) -> Array:
+        return np.array([fit.intercepts[0] for fit in self.fits])
+
+    def expansion(self) -> tuple[Array, Array]:
+        """Return the support vectors' rows, and their coefficients by pair (axis 0)."""
+        rows = np.concatenate([fit.rows for fit in self.fits])
+        coef = np.concatenate([fit.coef for fit in self.fits])
+        pairs = np.arange(len(self.fits)).repeat([len(fit.rows) for fit in self.fits])
+        used = coef.nonzero()[0]
+        support = np.bincount(rows[used]).nonzero()[0]
+        table = np.zeros((len(self.fits), len(support)))
+        table[pairs[used], support.searchsorted(rows[used])] = coef[used]
+        return support, table
+
     def values(self, rows: Array) -> Array:
         """Return the decision values of rows of the workspace (axis 0) by pair (axis 1)."""
-        return np.column_stack(
-            [fit.values(self.space, self.kernel, rows) + fit.intercepts[0] for fit in self.fits]
-        )
+        sums = [fit.values(self.space, self.kernel, rows) for fit in self.fits]
+        return np.transpose(sums) + self.intercepts

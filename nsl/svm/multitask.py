@@ -225,7 +225,7 @@ def _closest_together(lowest: Array, highest: Array) -> Array:
     if floor <= ceiling:
         return np.full(len(lowest) + 1, (floor + ceiling) / 2)
     # The mean is where the values' pulls on it cancel, and they are linear between interval ends.
-    knots = np.unique(np.clip([lowest, highest], ceiling, floor))
-    excess = [(knot - np.clip(knot, lowest, highest)).sum() for knot in knots]
+    knots = np.unique(np.concatenate([lowest, highest]).clip(ceiling, floor))
+    excess = (knots[:, None] - knots[:, None].clip(lowest, highest)).sum(axis=1)
     mean = np.interp(0, excess, knots)
     return np.append(mean, np.clip(mean, lowest, highest))

@@ -48,7 +48,7 @@ def predict_along_path(
         members.sort(key=lambda i: _position(models[i]))
         for train, validation in progress(splits, "folds"):
             fold = Fold(examples, train, family.class_weight)
-            starts: list[Solution | None] = [None] * len(fold.pairs)
+            starts: list[Solution | None] = [None] * fold.n_pairs
             for i in members:
                 machine = models[i]._solve(fold, starts)
                 models[i]._warn_unless_converged(machine)

@@ -155,7 +155,7 @@ class TransductiveSVC(KernelMachine):
         examples, pool = fold.examples, _pool(fold.examples)
         space, kernel = examples.space, self._kernel(fold)
         pools = [pool]
-        if len(fold.pairs) > 1:
+        if fold.n_pairs > 1:
             # Each pair gets the rows that the plain SVM takes for one of its two classes.
             guesses = _classify(super()._solve(fold, [None] * len(starts)), examples)
             pools = [pool[np.isin(guesses, pair.classes)] for pair in fold.pairs]

@@ -151,7 +151,7 @@ class UniversumSVC(KernelMachine):
         """Return a workspace with the Universum in it, and its rows there for each pair."""
         examples = fold.examples
         if examples.pool_rows is not None:
-            return examples.space, [examples.pool_rows] * len(fold.pairs)
+            return examples.space, [examples.pool_rows] * fold.n_pairs
         generator = RandomAveraging() if self.universum is None else self.universum
         by_class = [examples.X[fold.rows[fold.labels == k]] for k in range(len(examples.classes))]
         pools = generator._draw_by_pair(by_class)

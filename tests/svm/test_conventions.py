@@ -36,19 +36,26 @@ each_formulation = pytest.mark.parametrize(
 
 
 def expected_failures(estimator):
-    reason = (
-        'as in scikit-learn\'s SVC, gamma="scale" ignores the weights, and the check demands more '
-        "digits than tol; test_a_weight_is_a_repeated_row covers the property"
+    weights_as_rows = dict.fromkeys(
+        [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
+        "it demands more digits than tol, as it does of scikit-learn's SVC; "
+        "test_a_weight_is_a_repeated_row covers the property",
     )
-    if isinstance(estimator, nsl.SelfLearning | nsl.SearchCV):
-        return {}
-    failures = {
-        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
-    }
-    if isinstance(estimator, nsl.PerTask):
-        unseen = "it predicts rows whose first column, the task, was never seen"
-        failures |= dict.fromkeys(["check_fit_idempotent"], unseen)
-    return failures
+    bad_task = {"check_dtype_object": "its stray object is in the task column: a ValueError"}
+    return {
+        nsl.SelfLearning: {},
+        nsl.SearchCV: {
+            "check_classifiers_one_label_sample_weights": "weights pass through **fit_params, and "
+            "the check takes the estimator's own, correct error for a wrong one"
+        },
+        nsl.SVCPlus: weights_as_rows
+        | {"check_class_weight_classifiers": "a smooth slack cannot give up just one class"},
+        nsl.MultiTaskSVC: bad_task
+        | {"check_class_weight_classifiers": "each of its rows is a task, and fits by d_r alone"},
+        nsl.PerTask: weights_as_rows
+        | bad_task
+        | {"check_fit_idempotent": "it predicts rows whose first column is an unseen task"},
+    }.get(type(estimator), weights_as_rows)
 
 
 @parametrize_with_checks(
@@ -134,6 +141,18 @@ def test_parameters_mean_what_they_do_in_scikit_learn(params, n_classes):
     if n_classes == 2:
         by_hand = ours.kernel_(POOL, ours.support_vectors_) @ ours.dual_coef_[0] + ours.intercept_
         np.testing.assert_allclose(by_hand, ours.decision_function(POOL), atol=1e-10)
+
+
+@pytest.mark.parametrize(("kernel", "C"), [("rbf", 1), ("linear", 1e4)])
+def test_many_small_classes_solved_at_once(kernel, C):
+    X, y = blobs(200, n_classes=8, gap=0.7)
+    weights = 1 + np.arange(200) % 3
+    quick, exact = (
+        nsl.SVC(C, kernel=kernel, tol=tol).fit(X, y, sample_weight=weights) for tol in (1e-4, 1e-7)
+    )
+    assert quick.objective_ == pytest.approx(exact.objective_, rel=1e-3)
+    np.testing.assert_allclose(quick.intercept_, exact.intercept_, rtol=1e-2, atol=1e-3)
+    np.testing.assert_array_equal(quick.predict(POOL), exact.predict(POOL))
 
 
 @each_formulation

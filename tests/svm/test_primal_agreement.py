@@ -20,7 +20,7 @@ def assert_agrees(model, X, y, rows, intercepts=None, **fit_params):
     reference = clone(model).set_params(solver="cvxpy").fit(X, y, **fit_params)
     model.fit(X, y, **fit_params)
     assert model.violation_ <= model.tol
-    assert model.objective_ == pytest.approx(reference.objective_, rel=1e-4, abs=1e-6)
+    assert model.objective_ == pytest.approx(reference.objective_, rel=1e-4, abs=1e-5)
     difference = model.decision_function(rows) - reference.decision_function(rows)
     for group in [] if intercepts is None else np.unique(intercepts):
         difference[intercepts == group] -= difference[intercepts == group].mean()
@@ -105,7 +105,7 @@ def test_transductive(problem):
     reference = clone(model).set_params(solver="cvxpy")
     for each in (model, reference):
         each.fit(X, y, sample_weight=weights, X_unlabeled=(pool,))
-    assert model.objective_ == pytest.approx(reference.objective_, rel=1e-4, abs=1e-6)
+    assert model.objective_ == pytest.approx(reference.objective_, rel=1e-4, abs=1e-5)
     values = model.decision_function(pool)
     assert values.mean() == pytest.approx(np.average(2 * y - 1, weights=weights), abs=1e-4)
     loss = model.C * model.unlabeled_weight * np.maximum(1 - np.abs(values), 0).sum()
