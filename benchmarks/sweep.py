@@ -18,7 +18,7 @@ from benchmarks.harness import duration, measure, print_table
 
 PEERS = {"scikit-learn": "sklearn.svm", "Intel": "sklearnex.svm"}
 N_TEST = 10_000
-# A peer is stopped after this many CPU seconds, or this multiple of our time if that is longer.
+# A peer is stopped after this many seconds, or this multiple of our time if that is longer.
 PEER_SECONDS, PEER_MULTIPLE = 5, 12
 
 
@@ -83,9 +83,9 @@ def run(module: str, cell: Cell, limit: float = 0) -> Result:
     warnings.simplefilter("ignore", FutureWarning)
     options = {"n_jobs": cell.threads} if module == PEERS["Intel"] else {}
     model = import_module(module).SVC(C=cell.C, kernel=cell.kernel, **options)
-    signal.setitimer(signal.ITIMER_PROF, limit * cell.threads)  # It ends the process.
+    signal.setitimer(signal.ITIMER_REAL, limit)  # It ends the process.
     fit = measure(lambda: model.fit(X, y), 0.3, cell.threads)
-    signal.setitimer(signal.ITIMER_PROF, 0)
+    signal.setitimer(signal.ITIMER_REAL, 0)
     predict = measure(lambda: model.predict(X_test), 0.1, cell.threads)
     return Result(fit.seconds, predict.seconds, predict.result)
 

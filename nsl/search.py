@@ -90,7 +90,7 @@ class SearchCV(BaseSearchCV):
         self,
         X: Table,
         y: ArrayLike,
-        groups: ArrayLike | None = None,
+        groups: Array | None = None,
         importance: ArrayLike | None = None,
         X_target: Table = None,
         **fit_params: Any,
@@ -130,7 +130,8 @@ class SearchCV(BaseSearchCV):
         self.scorer_, self.multimetric_ = check_scoring(self.estimator, self.scoring), False
 
         candidates: list[dict[str, Any]] = []
-        scores, self.best_params_ = np.empty((0, len(splits))), {}
+        self.best_params_: dict[str, Any] = {}
+        scores = np.empty((0, len(splits)))
         for grid in self._stages(X, targets, fit_params):
             stage = [self.best_params_ | params for params in ParameterGrid(grid)]
             held_out = self._predict(stage, X, targets, splits, fit_params)

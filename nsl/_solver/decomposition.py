@@ -53,7 +53,7 @@ class Decomposition:
             if self.gram.overflowing and self._descend_shrunk(dual, beta, residual, state):
                 self.gram.focus(dual.rows)
                 continue
-            chosen = self._working_set(dual, beta, state, last_chosen)
+            chosen = self._working_set(dual, state, last_chosen)
             improved = self._solve_block(dual, chosen, beta, state)
             moved = (improved != beta[chosen]).nonzero()[0]
             if len(moved) == 0:
@@ -66,12 +66,12 @@ class Decomposition:
         """Tell whether rounding errors, adding up at random, could exceed `max_error`."""
         return self.gram.rounding * float(beta @ beta) ** 0.5 > self.max_error
 
-    def _working_set(self, dual: Dual, beta: Array, state: Optimality, last_chosen: Array) -> Array:
+    def _working_set(self, dual: Dual, state: Optimality, last_chosen: Array) -> Array:
         """Choose the latest free variables and the worst violators among the rest."""
-        if len(beta) <= _WHOLE:
-            return np.arange(len(beta))
+        if len(dual.rows) <= _WHOLE:
+            return np.arange(len(dual.rows))
         chosen = state.is_free.copy()
-        n_free = np.count_nonzero(chosen)
+        n_free = int(np.count_nonzero(chosen))
         n_fresh = max(_MIN_FRESH, min(n_free, _MAX_KEPT) // 2)
         if n_free > _MAX_KEPT:
             free = chosen.nonzero()[0]

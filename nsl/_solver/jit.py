@@ -12,6 +12,14 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _SOURCE_DIGEST = hashlib.sha256(_SOURCES).hexdigest()
 
+# Entry points that nothing calls are left out, which shortens compilation.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract", "nnan", "nsz", "reassoc", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+_NO_PYTHON_ENTRY: dict[str, Any] = {"no_cpython_wrapper": True}
+
 
 class _EntryCache(FunctionCache):
     """Numba's cache, with files of their own for each signature and version of this package.
@@ -37,15 +45,12 @@ class _EntryCache(FunctionCache):
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a helper that only other compiled functions call, and that is cached with them."""
-    return njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    return njit(function, **_OPTIONS, **_NO_PYTHON_ENTRY)
 
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use. Infinities pass through, but sums may be reordered."""
-    dispatcher = njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    dispatcher = njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # No folder is writable.
         dispatcher._cache = _EntryCache(function)
     return dispatcher
-
-
-_OPTIONS = {"fastmath": {"contract", "nnan", "nsz", "reassoc", "arcp"}, "error_model": "numpy"}

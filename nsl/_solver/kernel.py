@@ -79,7 +79,7 @@ class Kernel:
         return float(scale) * float(np.finfo(points.dtype).eps)
 
 
-def _exp(x: float) -> float:
+def _exp(x: Any) -> float:
     """Return exp(x) for x <= 0. The compiled form below vectorises, which libm's does not."""
     return math.exp(x)
 

@@ -60,7 +60,7 @@ def _tag(value: float, index: int) -> float:
 
 
 @inlined
-def index_of(tagged: float) -> int:
+def index_of(tagged: float) -> np.int64:
     return np.float64(tagged).view(np.int64) & _INDEX_BITS
 
 

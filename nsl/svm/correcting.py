@@ -1,15 +1,21 @@
 """What SVM+ and SVM+MTL share: correcting functions with a kernel of their own."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar
 
-import numpy as np
-
+from nsl._solver.dual import Solution
+from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Workspace
-from nsl._typing import Matrix
-from nsl.svm.base import GAMMA, KERNEL, POSITIVE, KernelMachine, KernelName
-from nsl.svm.examples import Fold
-from nsl.svm.grids import gammas, spread
+from nsl._solver.workspace import Demand, Workspace
+from nsl._typing import Array, Matrix
+from nsl.svm.base import GAMMA, KERNEL, POSITIVE, KernelMachine, KernelName, Starts
+from nsl.svm.examples import Correction, Examples, Fold, Pair
+from nsl.svm.grids import around, gammas, spread
+from nsl.svm.machine import Fit, Machine
+
+#: Returns the common and the correcting Gram matrix; in double precision if passed True.
+Grams = Callable[[bool], tuple[Gram, Gram]]
 
 
 class CorrectingMachine(KernelMachine):
@@ -60,16 +66,34 @@ class CorrectingMachine(KernelMachine):
         self.correcting_kernel = correcting_kernel
         self.correcting_gamma = correcting_gamma
 
-    def _correcting(self, fold: Fold) -> tuple[Workspace, Kernel]:
-        space = fold.examples.correcting_space
-        assert space is not None
-        name, gamma = self.correcting_kernel, self.correcting_gamma
-        return space, self._settle(name, gamma, space.X, lambda: fold.correcting_variance)
+    def _corrected(
+        self, examples: Examples, X: Matrix, demand: Demand, names: Array, groups: Array
+    ) -> Examples:
+        """Add correcting functions on X, one for each group."""
+        space = Workspace(X, examples.space.max_bytes, demand, groups)
+        return replace(examples, correction=Correction(space, groups, names))
 
-    def _correcting_grid(self, X: Matrix, penalties: list[float]) -> dict[str, Any]:
-        """Return a grid for correcting on X, given penalties for a kernel of order 1."""
+    def _solve(self, fold: Fold, starts: Starts) -> Machine:
+        kernels = (self._kernel(fold), self._correcting_kernel(fold))
+
+        def grams(precise: bool) -> tuple[Gram, Gram]:
+            common = fold.examples.space.gram(kernels[0], precise)
+            return common, fold.correction.space.gram(kernels[1], precise)
+
+        fits = [self._solve_pair(fold, grams, pair, starts[pair.number]) for pair in fold.pairs]
+        return Machine(fold.examples.space, kernels[0], fits)
+
+    def _solve_pair(self, fold: Fold, grams: Grams, pair: Pair, start: Solution | None) -> Fit:
+        raise NotImplementedError
+
+    def _correcting_kernel(self, fold: Fold) -> Kernel:
+        name, gamma = self.correcting_kernel, self.correcting_gamma
+        return self._settle(name, gamma, fold.correction.space.X, lambda: fold.correcting_variance)
+
+    def _correcting_grid(self, X: Matrix) -> dict[str, Any]:
+        """Return a grid for correcting functions on X."""
         unit = spread(X) if self.correcting_kernel == "linear" else 1.0
-        grid = {"correcting_penalty": (unit * np.array(penalties)).tolist()}
+        grid = {"correcting_penalty": around(unit, [1, 10, 0.1, 100, 0.01])}
         if self.correcting_kernel == "rbf":
             grid["correcting_gamma"] = gammas(X, [1, 1 / 8, 8])
         return grid

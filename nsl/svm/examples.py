@@ -14,6 +14,15 @@ from nsl._typing import Array, Matrix
 from nsl._voting import class_pairs
 
 
+class Correction(NamedTuple):
+    """What the correcting functions of SVM+ and SVM+MTL see."""
+
+    space: Workspace
+    #: Each row's index into `names`.
+    groups: Array
+    names: Array
+
+
 @dataclass(frozen=True)
 class Examples:
     """Everything that was passed to ``fit``."""
@@ -27,10 +36,7 @@ class Examples:
     space: Workspace
     #: The pool's rows in `space`, if one was given.
     pool_rows: Array | None = None
-    #: Over the privileged features or the tasks' own, and knowing each row's group.
-    correcting_space: Workspace | None = None
-    #: The labels behind the correcting space's groups.
-    group_names: Array | None = None
+    correction: Correction | None = None
 
 
 class Pair(NamedTuple):
@@ -77,5 +83,9 @@ class Fold:
 
     @cached_property
     def correcting_variance(self) -> float:
-        assert self.examples.correcting_space is not None
-        return variance(self.examples.correcting_space.X, self.train)
+        return variance(self.correction.space.X, self.train)
+
+    @property
+    def correction(self) -> Correction:
+        assert self.examples.correction is not None
+        return self.examples.correction

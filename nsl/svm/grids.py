@@ -15,16 +15,16 @@ from nsl._typing import Matrix
 def kernel_grid(kernel: Any, X: Matrix) -> dict[str, list[float]]:
     """Return values of C and, where the kernel has one, of gamma."""
     if kernel == "linear":
-        return {"C": _around(1 / spread(X), [10, 100, 1, 1000, 0.1])}
+        return {"C": around(1 / spread(X), [10, 100, 1, 1000, 0.1])}
     costs = {"C": [10.0, 1.0, 100.0, 1000.0, 0.1]}
     if kernel == "poly":  # C and gamma trade off, so C alone is searched, at a kernel of order 1.
-        return costs | {"gamma": _around(1 / (row_norms(X, squared=True).mean() or 1.0), [1])}
+        return costs | {"gamma": around(1 / (row_norms(X, squared=True).mean() or 1.0), [1])}
     return costs | {"gamma": gammas(X, [1, 1 / 4, 4, 1 / 16, 16])} if kernel == "rbf" else costs
 
 
 def gammas(X: Matrix, factors: list[float]) -> list[float]:
     """Return multiples of the gamma at which two typical rows have an RBF kernel of 1/e."""
-    return _around(1 / (2 * spread(X)), factors)
+    return around(1 / (2 * spread(X)), factors)
 
 
 def spread(X: Matrix) -> float:
@@ -36,5 +36,6 @@ def spread(X: Matrix) -> float:
     return float(total) if total > 0 else 1.0
 
 
-def _around(unit: float, factors: list[float]) -> list[float]:
+def around(unit: float, factors: list[float]) -> list[float]:
+    """Return multiples of `unit`, to three digits."""
     return [float(f"{unit * factor:.3g}") for factor in factors]

@@ -71,7 +71,7 @@ def _follow(problem: FixedLabels, labels: Array, ranked_share: float) -> Array:
     other, and the rest by sign. Rows are judged without their own pull on f, which would confirm
     any label; where that overshoots, less of the pull is discounted.
     """
-    first, n_positive = min(problem.parity, 1.0) / 8, np.count_nonzero(labels > 0)
+    first, n_positive = min(problem.parity, 1.0) / 8, int((labels > 0).sum())
     n_stages = int(np.ceil(np.log(1 / first) / np.log(_GROWTH))) + 1
     for stage, weight in enumerate(np.geomspace(first, 1.0, n_stages)):
         outcome, discount = problem.solve(labels, weight, _ROUGH_TOL), 1.0

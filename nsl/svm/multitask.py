@@ -1,6 +1,5 @@
 """SVM+MTL: related tasks share one function, and each adds a correction of its own."""
 
-from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,12 +14,11 @@ from nsl._solver.composite import SumGram
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand
 from nsl._solver.gram import Gram
-from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Demand, Workspace
+from nsl._solver.workspace import Demand
 from nsl._tasks import TASK_COLUMN, check_task_rows, split_tasks, task_numbers
 from nsl._typing import Array, Matrix, Table
-from nsl.svm.base import KernelName, Starts
-from nsl.svm.correcting import CorrectingMachine
+from nsl.svm.base import KernelName
+from nsl.svm.correcting import CorrectingMachine, Grams
 from nsl.svm.docstrings import documented
 from nsl.svm.examples import Examples, Fold, Pair
 from nsl.svm.machine import Fit, Machine
@@ -131,29 +129,20 @@ class MultiTaskSVC(CorrectingMachine):
     ) -> Examples:
         X, tasks = self._features_and_tasks(X, reset=True)
         examples = self._labeled(X, y, demand, sample_weight, n_spaces=2)
-        names, numbers = encode_groups(tasks, X.shape[0], "The task column")
-        space = Workspace(X, examples.space.max_bytes, examples.space.demand, numbers)
-        return replace(examples, correcting_space=space, group_names=names)
+        groups = encode_groups(tasks, X.shape[0], "The task column")
+        return self._corrected(examples, X, examples.space.demand, *groups)
 
     def _features_and_tasks(self, X: Table, reset: bool) -> tuple[Matrix, Array]:
         rows = check_task_rows(self, X, reset)
         return check_array(rows.features, input_name="X", **AS_MATRIX), rows.tasks
 
-    def _solve(self, fold: Fold, starts: Starts) -> Machine:
-        kernel = self._kernel(fold)
-        fits = [self._solve_pair(fold, kernel, pair, starts[pair.number]) for pair in fold.pairs]
-        return Machine(fold.examples.space, kernel, fits)
-
-    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Solution | None) -> Fit:
+    def _solve_pair(self, fold: Fold, grams: Grams, pair: Pair, start: Solution | None) -> Fit:
         """Return a fit whose intercepts are b, and then ``b + d_r`` for every task."""
-        space, correcting_kernel = self._correcting(fold)
-        present, tasks = np.unique(space.groups[pair.rows], return_inverse=True)
+        present, tasks = np.unique(fold.correction.groups[pair.rows], return_inverse=True)
         cost = self.C * pair.weights
 
         def summed(precise: bool) -> Gram:
-            common = fold.examples.space.gram(kernel, precise)
-            correcting = space.gram(correcting_kernel, precise)
-            return SumGram(common, correcting, 1 / self.correcting_penalty)
+            return SumGram(*grams(precise), 1 / self.correcting_penalty)
 
         if self.solver == "cvxpy":
             from nsl.svm import primal
@@ -164,21 +153,21 @@ class MultiTaskSVC(CorrectingMachine):
             dual = Dual.of_hinges(pair.rows, pair.y, cost, tasks)
             solution = self._solver(summed).solve(dual, start)
             fit, ends = Fit.of(dual, solution), solution.intercept_range
-        all_ends = np.repeat([[-np.inf], [np.inf]], len(fold.examples.group_names), axis=1)
+        all_ends = np.repeat([[-np.inf], [np.inf]], len(fold.correction.names), axis=1)
         all_ends[:, present] = ends - self._shifts(fold, fit)[present]
         return fit._replace(intercepts=_closest_together(*all_ends))
 
     def _shifts(self, fold: Fold, fit: Fit) -> Array:
         """Return what the true correcting kernel adds to each task's correction."""
-        space, kernel = self._correcting(fold)
-        terms = fit.coef * space.shifts(kernel, fit.rows) / self.correcting_penalty
-        return np.bincount(space.groups[fit.rows], terms, len(fold.examples.group_names))
+        space, tasks, names = fold.correction
+        shifts = space.shifts(self._correcting_kernel(fold), fit.rows)
+        return np.bincount(tasks[fit.rows], fit.coef * shifts, len(names)) / self.correcting_penalty
 
     def _store(self, fold: Fold, machine: Machine) -> None:
         super()._store(fold, machine)
-        space, self.correcting_kernel_ = self._correcting(fold)
-        self.tasks_ = fold.examples.group_names
-        self.support_tasks_ = space.groups[self.support_]
+        self.correcting_kernel_ = self._correcting_kernel(fold)
+        self.tasks_ = fold.correction.names
+        self.support_tasks_ = fold.correction.groups[self.support_]
         intercepts = np.array([fit.intercepts for fit in machine.fits])
         self.task_intercepts_ = intercepts[:, 1:] - intercepts[:, :1]
 
@@ -196,10 +185,10 @@ class MultiTaskSVC(CorrectingMachine):
         return values
 
     def _held_out_values(self, fold: Fold, machine: Machine, rows: Array) -> Array:
-        (space, kernel), names = self._correcting(fold), fold.examples.group_names
-        tasks = space.groups[rows]
-        if not np.isin(tasks, space.groups[fold.train], kind="table").all():
-            self._numbers(names[tasks], names[space.groups[fold.train]])
+        (space, groups, names), kernel = fold.correction, self._correcting_kernel(fold)
+        tasks, trained = groups[rows], np.bincount(groups[fold.train], minlength=len(names)) > 0
+        if not trained[tasks].all():
+            self._numbers(names[tasks], names[trained])
         corrections = [
             fit.values(space, kernel, rows) / self.correcting_penalty
             + (self._shifts(fold, fit) + fit.intercepts[1:] - fit.intercepts[0])[tasks]
@@ -214,7 +203,7 @@ class MultiTaskSVC(CorrectingMachine):
     def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
         features = check_array(split_tasks(X, self.task_column).features, **AS_MATRIX)
         (svm,) = super()._default_grids(features, y, fit_params)
-        return [svm, self._correcting_grid(features, [1, 10, 0.1, 100, 0.01])]
+        return [svm, self._correcting_grid(features)]
 
 
 def _closest_together(lowest: Array, highest: Array) -> Array:

@@ -75,7 +75,8 @@ def _variant(
     model = copy(family)
     own = {name: params[name] for name in estimator._path_params if name in params}
     validate_parameter_constraints(model._parameter_constraints, own, type(model).__name__)
-    vars(model).update({name: getattr(estimator, name) for name in estimator._path_params} | own)
+    for name in estimator._path_params:
+        setattr(model, name, own.get(name, getattr(estimator, name)))
     return model
 
 

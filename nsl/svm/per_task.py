@@ -140,7 +140,7 @@ class PerTask(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         if not hasattr(self.estimator, "steps") and not get_tags(self).input_tags.allow_nan:
             check_array(features, accept_sparse=True, input_name="X")
 
-    def _by_task(self, X: Table) -> tuple[int, Iterator[tuple[Any, Array, Split, Table]]]:
+    def _by_task(self, X: Table) -> tuple[int, Iterator[tuple[Any, Array, Table]]]:
         check_is_fitted(self, "estimators_")
         rows = check_task_rows(self, X, reset=False)
         self._check_features(rows.features)

@@ -1,6 +1,5 @@
 """SVM+: information known only in training models the slack of each row."""
 
-from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,14 +11,12 @@ from nsl._labels import check_aligned, encode_groups
 from nsl._matrices import AS_MATRIX
 from nsl._solver.composite import PlusGram
 from nsl._solver.dual import Dual, Solution
-from nsl._solver.kernel import Kernel
-from nsl._solver.workspace import Demand, Workspace
+from nsl._solver.workspace import Demand
 from nsl._typing import Array, Matrix, Table
-from nsl.svm.base import Starts
-from nsl.svm.correcting import CorrectingMachine
+from nsl.svm.correcting import CorrectingMachine, Grams
 from nsl.svm.docstrings import documented
 from nsl.svm.examples import Examples, Fold, Pair
-from nsl.svm.machine import Fit, Machine
+from nsl.svm.machine import Fit
 
 
 @documented
@@ -94,34 +91,21 @@ class SVCPlus(CorrectingMachine):
     ) -> Examples:
         X = self._check_rows(X, reset=True)
         examples = self._labeled(X, y, demand, sample_weight, n_spaces=2)
-        groups = np.zeros(X.shape[0], np.intp)
-        if privileged_groups is not None:
-            _, groups = encode_groups(privileged_groups, X.shape[0], "privileged_groups")
+        if privileged_groups is None:
+            privileged_groups = np.zeros(X.shape[0], np.intp)
+        groups = encode_groups(privileged_groups, X.shape[0], "privileged_groups")
         # Nearly every row enters the correcting functions, so their whole matrix pays.
         demand = max(demand, Demand.MOST_ROWS)
-        space = Workspace(_privileged(X, X_privileged), examples.space.max_bytes, demand, groups)
-        return replace(examples, correcting_space=space)
+        return self._corrected(examples, _privileged(X, X_privileged), demand, *groups)
 
-    def _solve(self, fold: Fold, starts: Starts) -> Machine:
-        kernel = self._kernel(fold)
-        fits = [self._solve_pair(fold, kernel, pair, starts[pair.number]) for pair in fold.pairs]
-        return Machine(fold.examples.space, kernel, fits)
-
-    def _solve_pair(self, fold: Fold, kernel: Kernel, pair: Pair, start: Solution | None) -> Fit:
-        space, (correcting_space, correcting_kernel) = fold.examples.space, self._correcting(fold)
-        assert correcting_space.groups is not None
-        _, groups = np.unique(correcting_space.groups[pair.rows], return_inverse=True)
+    def _solve_pair(self, fold: Fold, grams: Grams, pair: Pair, start: Solution | None) -> Fit:
+        _, groups = np.unique(fold.correction.groups[pair.rows], return_inverse=True)
         cost, penalty = self.C * pair.weights, self.correcting_penalty
-
-        def grams(precise: bool) -> Any:
-            return space.gram(kernel, precise), correcting_space.gram(correcting_kernel, precise)
-
         if self.solver == "cvxpy":
             from nsl.svm import primal
 
-            common, correcting = grams(True)
-            return primal.plus(common, correcting, pair, groups, cost, penalty)
-        y = np.zeros(space.X.shape[0])
+            return primal.plus(*grams(True), pair, groups, cost, penalty)
+        y = np.zeros(len(fold.examples.labels))
         y[pair.rows] = pair.y
         dual = _dual(pair, groups, cost)
         solver = self._solver(lambda precise: PlusGram(*grams(precise), 1 / penalty, y))
@@ -133,7 +117,7 @@ class SVCPlus(CorrectingMachine):
     def _default_grids(self, X: Table, y: Array, fit_params: Params) -> list[dict[str, Any]]:
         (svm,) = super()._default_grids(X, y, fit_params)
         privileged = _privileged(check_array(X, **AS_MATRIX), fit_params.get("X_privileged"))
-        return [svm, self._correcting_grid(privileged, [1, 10, 0.1, 100, 0.01])]
+        return [svm, self._correcting_grid(privileged)]
 
 
 def _privileged(X: Matrix, X_privileged: Table) -> Matrix:

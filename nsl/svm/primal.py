@@ -50,8 +50,8 @@ class _Function:
         coef = left[:, kept] @ (right[kept] @ self.w.value / singular[kept])
         coef -= (means @ coef)[self.groups]
         intercepts = means @ (self.values.value - self.Z @ (self.Z.T @ coef))
-        n_iter = problem.solver_stats.num_iters
-        return Fit(self.rows, coef, intercepts, float(problem.value), n_iter, 0.0)
+        n_iter = problem.solver_stats.num_iters or 0
+        return Fit(self.rows, coef, intercepts, float(objective.value), n_iter, 0.0)
 
 
 def _hinge(cost: Array, y: Array, values: Any) -> Any:

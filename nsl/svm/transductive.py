@@ -208,6 +208,6 @@ def _classify(machine: Machine, examples: Examples) -> Array:
     pool, n_classes = _pool(examples), len(examples.classes)
     if len(pool) == 0:
         return pool
-    if n_classes == 2:
-        return winners(machine.fits[0].pool_values, 2)
+    if n_classes == 2 and (values := machine.fits[0].pool_values) is not None:
+        return winners(values, 2)
     return winners(vote(machine.values(pool), n_classes), n_classes)
