@@ -50,7 +50,7 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use. Infinities pass through, but sums may be reordered."""
-    dispatcher = njit(function, nogil=True, **_OPTIONS)
+    dispatcher: Any = njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # No folder is writable.
         dispatcher._cache = _EntryCache(function)
     return dispatcher

@@ -1,0 +1,45 @@
+"""The manual's examples run, its links lead somewhere, and public names are documented."""
+
+import re
+from pathlib import Path
+
+import pytest
+from numpydoc.validate import validate
+
+import nsl
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+# Malformed sections, and parameters that are missing, unknown, out of order or undescribed.
+DOCSTRING_FAULTS = {"GL06", "GL07", "GL08", "SS01", "PR01", "PR02", "PR03", "PR04", "PR07"}
+
+
+def name_of(page):
+    return page.name
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=name_of
+)
+def test_examples_run(page, tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/example").symlink_to(ROOT / "data/example")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    names = {}
+    for example in EXAMPLE.findall(page.read_text("utf-8")):
+        exec(compile(example, page.name, "exec"), names)
+    assert names.keys() > {"__builtins__"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", nsl.__all__)
+def test_docstrings_describe_every_parameter(name):
+    errors = validate(f"nsl.{name}")["errors"]
+    assert [error for error in errors if error[0] in DOCSTRING_FAULTS] == []
