@@ -5,14 +5,18 @@ by the sign of f is optimal, so alternating the two descends to a local optimum.
 here is about reaching a good one.
 """
 
+from itertools import chain, combinations
+
 import numpy as np
 
 from nsl._typing import Array
 from nsl.svm.fixed_labels import FixedLabels, Outcome
 
 MAX_EXACT = 20
-# Pools up to this size are cheap enough to start from several labelings, and to try single flips.
+# Pools up to this size are cheap enough to start from several labelings, and to try flips.
 _SMALL_POOL = 30
+_N_SHUFFLES = 20
+_N_MOVABLE = 10
 _GROWTH = 2.0
 _MAX_RELABELS = 4
 _MAX_DESCENT = 30
@@ -28,10 +32,8 @@ def anneal(problem: FixedLabels) -> Outcome:
     first = _top(values, round(problem.share * problem.n_pool))
     best = _descend(problem, _follow(problem, first, ranked_share=0.5))
     if problem.n_pool <= _SMALL_POOL:
-        starts = (_top(values, count) for count in range(problem.n_pool + 1))
-        optima = sorted([best, *(_descend(problem, start) for start in starts)], key=_objective)
-        best = min((_flip(problem, outcome) for outcome in _distinct(optima, 3)), key=_objective)
-    if _loses_rare_class(problem, best):
+        best = _search_widely(problem, best, values)
+    if _distorts_rare_class(problem, best):
         return problem.solve(_follow(problem, first, ranked_share=1.0))
     return best
 
@@ -39,7 +41,7 @@ def anneal(problem: FixedLabels) -> Outcome:
 def refine(problem: FixedLabels, values: Array) -> Outcome:
     """Return the local optimum near a function that has `values` on the pool."""
     best = _descend(problem, _signs(values))
-    if _loses_rare_class(problem, best):
+    if _distorts_rare_class(problem, best):
         return problem.solve(_top(values, round(problem.share * problem.n_pool)))
     return best
 
@@ -97,23 +99,43 @@ def _descend(problem: FixedLabels, labels: Array) -> Outcome:
     return outcome
 
 
+def _search_widely(problem: FixedLabels, best: Outcome, values: Array) -> Outcome:
+    """Descend from every cut of `values` and from seeded shuffles, then polish the best few."""
+    random, n_positive = np.random.default_rng(0), round(problem.share * problem.n_pool)
+    cuts = [_top(values, count) for count in range(1, problem.n_pool)]
+    shuffles = [_top(random.random(problem.n_pool), n_positive) for _ in range(_N_SHUFFLES)]
+    optima = sorted(
+        [best, *(_descend(problem, start) for start in cuts + shuffles)], key=_objective
+    )
+    return min((_flip(problem, outcome) for outcome in _distinct(optima, 3)), key=_objective)
+
+
 def _flip(problem: FixedLabels, best: Outcome) -> Outcome:
-    """Flip single labels for as long as that leads to a better local optimum."""
-    row, untried = 0, problem.n_pool
-    while untried:
-        labels = _signs(best.values)
-        labels[row] *= -1
-        outcome = _descend(problem, labels)
-        if _objective(outcome) < _objective(best) * (1 - 1e-3):
-            best, untried = outcome, problem.n_pool
-        row, untried = (row + 1) % problem.n_pool, untried - 1
-    return best
+    """Flip one label, or two, for as long as that leads to a better local optimum."""
+    while True:
+        labels, ceiling = _signs(best.values), _objective(best) * (1 - 1e-3)
+        # Only support vectors hold f where it is, and the strongest do so most.
+        movable = np.argsort(-np.abs(best.own_pull), kind="stable")[:_N_MOVABLE]
+        for rows in chain(combinations(range(problem.n_pool), 1), combinations(movable, 2)):
+            tried = labels.copy()
+            tried[list(rows)] *= -1
+            outcome = _descend(problem, tried)
+            if _objective(outcome) < ceiling:
+                best = outcome
+                break
+        else:
+            return best
 
 
-def _loses_rare_class(problem: FixedLabels, outcome: Outcome) -> bool:
-    """Tell whether a rare class got under half its share: it is cheap to give such a class up."""
+def _distorts_rare_class(problem: FixedLabels, outcome: Outcome) -> bool:
+    """Tell whether a rare class is far from its share.
+
+    The constraint fixes only the mean of f. A flat f meets it and gives the class up; a steep one
+    meets it and halves the pool.
+    """
     rare_share, rare_label = min((problem.share, 1), (1 - problem.share, -1))
-    return rare_share < _RARE and np.mean(_signs(outcome.values) == rare_label) < rare_share / 2
+    found, expected = np.sum(_signs(outcome.values) == rare_label), rare_share * problem.n_pool
+    return rare_share < _RARE and not expected / 2 <= found <= 1.5 * expected + 2
 
 
 def _distinct(outcomes: list[Outcome], count: int) -> list[Outcome]:

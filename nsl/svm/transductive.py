@@ -45,7 +45,7 @@ class TransductiveSVC(KernelMachine):
         the mean of y. For two classes only.
     method : {"auto", "exact"}, default="auto"
         The problem is not convex. "auto" finds a good local optimum, deterministically; if that
-        gives up a rare class, it keeps the class's share of the labels, at a higher objective.
+        is far from a rare class's share, it keeps that share instead, at a higher objective.
         "exact" finds the global optimum, for 20 unlabeled rows at most.
     $parameters
 
