@@ -11,9 +11,10 @@ def check_labeled(name: str, rows: int, classes: int) -> None:
     """Refuse too many labeled rows, or too many classes."""
     if rows > MOST_LABELED:
         raise InputError(
-            f"{name} has {rows:,} labeled rows, and the limit is {MOST_LABELED:,}: their kernel "
-            f"matrix would need {8 * rows**2 / 1e9:,.1f} GB of memory on each core. Compare on a "
-            "random sample of them, and fit the method that wins to all rows from Python."
+            f"{name} has {rows:,} labeled rows, and the limit is {MOST_LABELED:,}. Their kernel "
+            f"matrix would need {8 * rows**2 / 1e9:,.1f} GB of memory, or else computing anew for "
+            "hundreds of fits. Compare on a random sample of the rows, and fit the method that "
+            "wins to all of them from Python."
         )
     if classes > MOST_CLASSES:
         raise InputError(
