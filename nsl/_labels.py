@@ -15,8 +15,10 @@ def encode_labels(y: ArrayLike | None, n_rows: int) -> tuple[Array, Array]:
     if isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "biuU":
         labels = y  # The checks below cannot fail, and would take longer than a small fit.
     else:
-        labels = column_or_1d(y, warn=True)
+        labels = column_or_1d(np.asarray(y), warn=True)
         assert_all_finite(labels, input_name="y")
+        if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+            raise ValueError("y mixes text with other values. Give all labels the same type.")
         check_classification_targets(labels)
     check_aligned(len(labels), n_rows, "y")
     classes = np.unique(labels)

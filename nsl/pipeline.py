@@ -73,7 +73,8 @@ class Pipeline(pipeline.Pipeline):
 
     @_last_step_has("score")
     def score(self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        return self._final_estimator.score(self._prepare_fitted(X), y, sample_weight=sample_weight)
+        options = {} if sample_weight is None else {"sample_weight": sample_weight}
+        return self._final_estimator.score(self._prepare_fitted(X), y, **options)
 
     @property
     def transduction_(self) -> Array:

@@ -146,6 +146,11 @@ class SearchCV(BaseSearchCV):
                 self.feature_names_in_ = self.best_estimator_.feature_names_in_
         return self
 
+    @property
+    def transduction_(self) -> Array:
+        """The labels that the best estimator gave to the unlabeled rows."""
+        return self.best_estimator_.transduction_
+
     def get_metadata_routing(self) -> MetadataRouter:
         """Route metadata as ``GridSearchCV`` does, and take the importance or the target rows.
 

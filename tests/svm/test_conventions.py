@@ -201,3 +201,10 @@ def test_a_pool_with_other_column_names_is_refused():
     pool = pd.DataFrame(POOL, columns=list("abced"))
     with pytest.raises(ValueError, match=r"X_universum.*same columns"):
         nsl.UniversumSVC().fit(pd.DataFrame(X, columns=list("abcde")), y, X_universum=pool)
+
+
+def test_labels_keep_their_type_and_cannot_mix_types():
+    X, y = blobs(60)
+    assert nsl.SVC().fit(X, pd.Series(y == 1, dtype="boolean")).predict(X).dtype == bool
+    with pytest.raises(ValueError, match="mixes text"):
+        nsl.SVC().fit(X, np.array(["a", 1] * 30, dtype=object))

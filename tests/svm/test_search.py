@@ -148,3 +148,10 @@ def test_nested_in_cross_validation_with_a_pool(routing):
 def test_mistakes_are_named(search, extra, message):
     with pytest.raises(ValueError, match=message):
         search.fit(*data(None), **extra)
+
+
+def test_a_search_can_end_a_pipeline():
+    X, y = data(None)
+    search = nsl.SearchCV(nsl.TransductiveSVC(), {"C": [1]}, cv=2)
+    model = nsl.make_pipeline(StandardScaler(), search).fit(500 * X, y, X_unlabeled=(500 * POOL,))
+    assert model.score(500 * POOL, model.transduction_) == 1
