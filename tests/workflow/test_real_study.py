@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import shutil
 
 import numpy as np
@@ -61,7 +62,9 @@ def outputs(project):
 
 def test_an_edit_to_the_solver_refits_but_neither_downloads_nor_reads_again(real, tmp_path):
     real.build("dvc")
-    (tmp_path / "params.yaml").write_text(PARAMS.replace("data: fetched", "data: digits"))
+    (tmp_path / "params.yaml").write_text(
+        PARAMS.replace("[fetched]", "[]").replace("fetched", "digits")
+    )
     in_process = metrics(run_study(read_params(tmp_path / "params.yaml")["real"]))
     assert real.metrics("real") == json.loads(json.dumps(in_process))
 
@@ -72,9 +75,8 @@ def test_an_edit_to_the_solver_refits_but_neither_downloads_nor_reads_again(real
     planned = real.run("snakemake", "--dry-run")
     real.build("dvc")
     redone = {path.parent.name for path in outputs(real) - before}
-    assert redone - {"universum"} == {"compile", "fit", "evaluate", "publish", "report"}
-    assert all(f": {rule} " in planned for rule in redone)
-    assert not any(f": {rule} " in planned for rule in ["acquire", "preprocess"])
+    assert redone == {"compile", "fit", "evaluate", "publish", "report"}
+    assert set(re.findall(r"^Job \d+: (\w+)", planned, re.MULTILINE)) == redone
 
 
 def test_a_missing_data_set_stops_no_other_study(real, tmp_path, tool):
