@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from llvmlite import ir
+from numba import float64, njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import intrinsic
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _SOURCE_DIGEST = hashlib.sha256(_SOURCES).hexdigest()
@@ -54,3 +56,20 @@ def compiled(function: Callable[..., Any]) -> Any:
     with suppress(RuntimeError):  # No folder is writable.
         dispatcher._cache = _EntryCache(function)
     return dispatcher
+
+
+def _reduction(instruction: str) -> Any:
+    def typed(context: Any, first: Any, second: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            double = arguments[0].type
+            kind = ir.FunctionType(double, [double, double])
+            function = builder.module.declare_intrinsic(instruction, [double], kind)
+            return builder.call(function, arguments, fastmath=("nnan", "nsz"))
+
+        return float64(float64, float64), generate
+
+    return intrinsic(typed)
+
+
+#: For running extremes in compiled loops, which LLVM vectorises with these but not with Python's.
+larger, smaller = _reduction("llvm.maxnum"), _reduction("llvm.minnum")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nsl._solver.jit import compiled, inlined
+from nsl._solver.jit import compiled, inlined, larger, smaller
 from nsl._typing import Array
 
 #: Stands for infinity, whose bits cannot carry an index.
@@ -73,8 +73,8 @@ def update_and_scan(
     for k in range(np.uint64(start), np.uint64(stop)):
         value = residual[k] - step * (np.float64(K[i, k]) - np.float64(K[j, k]))
         residual[k] = value
-        top = max(top, _tag(value + table[0, k], k))
-        bottom = min(bottom, _tag(value + table[1, k], k))
+        top = larger(top, _tag(value + table[0, k], k))
+        bottom = smaller(bottom, _tag(value + table[1, k], k))
     return top, bottom
 
 
@@ -86,7 +86,7 @@ def best_partner(K: Array, residual: Array, table: Array, start: int, stop: int,
     for k in range(np.uint64(start), np.uint64(stop)):
         slope = max(gain - (residual[k] + table[1, k]), 0.0)
         curvature = max(own + table[2, k] - 2 * np.float64(K[i, k]), FLAT)
-        best = max(best, _tag(slope * slope / curvature, k))
+        best = larger(best, _tag(slope * slope / curvature, k))
     return index_of(best)
 
 

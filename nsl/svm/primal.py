@@ -4,6 +4,8 @@ This is ``solver="cvxpy"``: slow, but short enough to check by eye, and sharing 
 compiled solvers except the kernel. It makes the feature map explicit by factoring ``K = Z Z'``.
 """
 
+import warnings
+from contextlib import suppress
 from typing import Any
 
 import cvxpy as cp
@@ -38,9 +40,7 @@ class _Function:
     def minimise(self, objective: Any, constraints: list[Any]) -> Fit:
         """Solve the program, and express this function by coefficients on its rows."""
         problem = cp.Problem(cp.Minimize(objective), constraints)
-        problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
-        if problem.status not in cp.settings.SOLUTION_PRESENT:
-            raise ValueError(f"cvxpy found the program {problem.status}; scale the features.")
+        _solve(problem)
         members = self.groups == np.arange(self.b.size)[:, None]
         means = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
         # An optimal w lies in the span of the rows' differences from their group's mean.
@@ -52,6 +52,19 @@ class _Function:
         intercepts = means @ (self.values.value - self.Z @ (self.Z.T @ coef))
         n_iter = problem.solver_stats.num_iters or 0
         return Fit(self.rows, coef, intercepts, float(objective.value), n_iter, 0.0)
+
+
+def _solve(problem: cp.Problem) -> None:
+    """Solve as finely as Clarabel can: at a flat optimum, w is off by the root of the gap."""
+    for tol in (1e-13, 1e-10, 1e-8):
+        with warnings.catch_warnings(), suppress(cp.SolverError):
+            warnings.filterwarnings("ignore", "Solution may be inaccurate")
+            limits = {f"tol_{name}": tol for name in ("gap_abs", "gap_rel", "feas")}
+            fallback = {f"reduced_{name}": max(1000 * tol, 1e-9) for name in limits}
+            problem.solve(solver=cp.CLARABEL, **limits, **fallback)
+            if problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+                return
+    raise ValueError('cvxpy could not solve the program. Scale the features, or use solver="auto".')
 
 
 def _hinge(cost: Array, y: Array, values: Any) -> Any:
