@@ -26,7 +26,10 @@ def comparisons(pair):
     small, tasked = thumbnails(X[:1000]), np.column_stack([np.arange(1000) % 4, X[:1000]])
 
     def timed(model, rows, **fit_params):
-        return measure(lambda: model.fit(rows, y[: len(rows)], **fit_params))
+        runs = (
+            1 if isinstance(model, GridSearchCV) or getattr(model, "solver", "") == "cvxpy" else 3
+        )
+        return measure(lambda: model.fit(rows, y[: len(rows)], **fit_params), runs=runs)
 
     def apart(ours, theirs, rows=X_test):
         values = [timing.result.decision_function(rows) for timing in (ours, theirs)]

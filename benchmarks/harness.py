@@ -12,15 +12,18 @@ class Timing(NamedTuple):
     result: Any
 
 
-def measure(work: Callable[[], Any], budget: float = 1.0, threads: int = 1) -> Timing:
+def measure(
+    work: Callable[[], Any], budget: float = 1.0, threads: int = 1, runs: int = 1
+) -> Timing:
     """Return the best time of as many runs as fit into `budget` seconds, and the last result.
 
+    There are at least `runs`; ask for 2 where the first may compile.
     One thread is timed by its CPU time, which other processes disturb least.
     """
     clock = time.process_time if threads == 1 else time.perf_counter
     times: list[float] = []
     with threadpool_limits(threads):
-        while sum(times) < budget and len(times) < 30:
+        while len(times) < runs or (sum(times) < budget and len(times) < 30):
             start = clock()
             result = work()
             times.append(clock() - start)

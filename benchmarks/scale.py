@@ -2,6 +2,7 @@
 
 import resource
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -90,7 +91,10 @@ def run(name):
     make, *arguments = CASES[name]
     model, X, y, fit_params = make(*arguments)
     Path("/proc/self/clear_refs").write_text("5")  # Loading the data is not part of the peak.
-    seconds = measure(lambda: model.fit(X, y, **fit_params), budget=2).seconds
+    fit = partial(model.fit, X, y, **fit_params)
+    seconds = measure(fit, budget=0).seconds
+    if seconds < 12:  # It may have been compiling.
+        seconds = measure(fit).seconds
     status = Path("/proc/self/status").read_text()
     peak_kb = int(status.partition("VmHWM:")[2].split()[0])
     return name, duration(seconds), f"{peak_kb / 1024:.0f} MB"

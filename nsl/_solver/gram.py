@@ -104,15 +104,11 @@ class CachedGram(Gram):
 
     def block(self, rows: Array) -> Array:
         slots, places = self._slot_of[rows], self._place_of[rows]
-        known = slots >= 0
-        points = self._points.take(rows)
-        if not known.any() or places.min() < 0:
-            return self._compute(rows, points, rows, points)
-        block = _gather(self._rows, np.maximum(slots, 0), places)
-        if not known.all():
-            block[~known] = self._compute(
-                rows[~known], self._points.take(rows[~known]), rows, points
-            )
+        if slots.max() < 0 or places.min() < 0:
+            return self._compute_square(rows)
+        block, missing = _gather(self._rows, np.maximum(slots, 0), places), (slots < 0).nonzero()[0]
+        if len(missing):
+            _complete(block, missing, self._compute_square(rows[missing]))
         return block
 
     def focus(self, rows: Array) -> None:
@@ -161,13 +157,17 @@ class CachedGram(Gram):
 
     def _load(self, rows: Array) -> Array:
         """Compute `rows` into the slots used longest ago, and return those."""
-        slots = np.argpartition(self._last_use, len(rows) - 1)[: len(rows)]
+        slots = np.sort(self._last_use.argpartition(len(rows) - 1)[: len(rows)])
         evicted = self._row_in[slots]
         self._has_evicted |= bool(evicted.max() >= 0)
         self._slot_of[evicted[evicted >= 0]] = -1
-        self._rows[slots] = self._compute(
-            rows, self._points.take(rows), self._columns, self._column_points
+        # Until the cache is full the slots are adjacent, and BLAS can write straight into them.
+        out = self._rows[slots[0] : slots[-1] + 1] if slots[-1] - slots[0] < len(slots) else None
+        values = self._compute(
+            rows, self._points.take(rows), self._columns, self._column_points, out
         )
+        if values is not out:
+            self._rows[slots] = values
         self._row_in[slots], self._slot_of[rows] = rows, slots
         self._touch(slots)
         return slots
@@ -176,8 +176,14 @@ class CachedGram(Gram):
         self._clock += 1
         self._last_use[slots] = self._clock
 
-    def _compute(self, rows: Array, left: Points, columns: Array, right: Points) -> Array:
-        values = self._kernel.between(left, right)
+    def _compute_square(self, rows: Array) -> Array:
+        points = self._points.take(rows)
+        return self._compute(rows, points, rows, points)
+
+    def _compute(
+        self, rows: Array, left: Points, columns: Array, right: Points, out: Array | None = None
+    ) -> Array:
+        values = self._kernel.between(left, right, out)
         if self._groups is not None:
             _keep_within_groups(values, self._groups[rows], self._groups[columns])
         return values
@@ -253,6 +259,18 @@ def _gather(matrix: Array, rows: Array, columns: Array) -> Array:
         for j in range(len(columns)):
             out[j] = source[np.uint64(columns[j])]
     return block
+
+
+@compiled
+def _complete(block: Array, missing: Array, among: Array) -> None:
+    """Fill a symmetric block's `missing` rows from its others, and from the values `among` them."""
+    for first in range(0, len(block), 16):  # In strips, so that reading down columns stays cached.
+        for i in missing:
+            for j in range(first, min(first + 16, len(block))):
+                block[i, j] = block[j, i]
+    for a in range(len(missing)):
+        for b in range(len(missing)):
+            block[missing[a], missing[b]] = among[a, b]
 
 
 @compiled

@@ -49,9 +49,9 @@ class Kernel:
             return OpaquePoints(X, self.name)
         return SplitPoints.of(X, Layout.of(X, self.centred), dtype)
 
-    def between(self, left: Points, right: Points) -> Array:
-        """Return the kernel between two sets of points that were prepared alike."""
-        return self.apply(left.inner(right), left, right)
+    def between(self, left: Points, right: Points, out: Array | None = None) -> Array:
+        """Return the kernel between two sets of points prepared alike, perhaps in `out`."""
+        return self.apply(left.inner(right, out), left, right)
 
     def apply(self, products: Array, left: Points, right: Points) -> Array:
         """Turn the inner products of `left` and `right` into kernel values, in place."""

@@ -35,8 +35,11 @@ class Points(Protocol):
     def like(self, X: Matrix) -> Self:
         """Prepare other rows in the same way, so that they can be multiplied with these."""
 
-    def inner(self, other: Self) -> Array:
-        """Return the inner products of these rows (axis 0) with the other's (axis 1)."""
+    def inner(self, other: Self, out: Array | None = None) -> Array:
+        """Return the inner products of these rows (axis 0) with the other's (axis 1).
+
+        They may be written into `out`.
+        """
 
 
 class Layout(NamedTuple):
@@ -93,8 +96,8 @@ class SplitPoints:
     def like(self, X: Matrix) -> Self:
         return self._split(X, self.layout, self.dtype)
 
-    def inner(self, other: Self) -> Array:
-        products = self.dense @ other.dense.T
+    def inner(self, other: Self, out: Array | None = None) -> Array:
+        products = np.matmul(self.dense, other.dense.T, out=out)
         if len(self.layout.rare):
             compressed.add_product(self.rare, other._rare_by_column, products)
         return products
@@ -120,7 +123,7 @@ class OpaquePoints:
     def like(self, X: Matrix) -> Self:
         return type(self)(X, self.function)
 
-    def inner(self, other: Self) -> Array:
+    def inner(self, other: Self, out: Array | None = None) -> Array:
         products = np.array(as_dense(self.function(self.values, other.values)), dtype=np.float64)
         shape = (self.values.shape[0], other.values.shape[0])
         if products.shape != shape or not np.isfinite(products).all():
