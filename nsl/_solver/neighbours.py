@@ -1,15 +1,27 @@
-"""Self-learning by the nearest neighbour, with each distance computed once."""
+"""Self-learning by the nearest neighbour, with each distance computed about once.
+
+Distances come from BLAS, for many rows ahead of their turn. Only those are kept that beat a row's
+distance to the labeled rows so far, which soon are few: the others can never matter again.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from nsl._solver.jit import compiled
-from nsl._solver.kernel import BLOCK_ENTRIES
 from nsl._solver.points import Layout, SplitPoints
 from nsl._typing import Array, Matrix
 
-# Rows of distances are computed ahead of their turn, in this many entries at most.
-_MAX_ENTRIES = 8 * BLOCK_ENTRIES
-_MAX_AHEAD = 512
+_MAX_ENTRIES = 2**23
+_MAX_AHEAD = 256
+
+
+class _Offers(NamedTuple):
+    """Row i is at `distances` from `targets`, in ``spans[i, 0]:spans[i, 1]``; -1 if unknown."""
+
+    spans: Array
+    targets: Array
+    distances: Array
 
 
 def spread_labels(X: Matrix, labels: Array, order: Array | None) -> Array:
@@ -20,60 +32,59 @@ def spread_labels(X: Matrix, labels: Array, order: Array | None) -> Array:
     """
     points = SplitPoints.of(X, Layout.of(X, centred=True))
     n_rows, known = len(labels), np.flatnonzero(labels >= 0)
-    is_random = order is not None
     queue = np.concatenate([known, np.flatnonzero(labels < 0) if order is None else order])
-    n_fixed = n_rows if is_random else len(known)
-    distances, is_done = np.full(n_rows, np.inf), np.zeros(n_rows, bool)
-    n_slots = min(max(_MAX_ENTRIES // n_rows, 1), n_rows)
-    products, slot_of = np.empty((n_slots, n_rows)), np.full(n_rows, -1)
-    is_known, n_done = labels >= 0, 0
-    while True:
-        state = (labels, is_known, is_done, distances, queue, n_fixed)
-        n_done = _take_turns(*state, n_done, products, slot_of, points.squared_norms)
-        if n_done == n_rows:
-            return queue[len(known) :]
-        # Compute the row whose turn it is, and those likely to follow it.
-        likely = queue[n_done:n_fixed] if n_done < n_fixed else _by_distance(distances, is_done)
-        batch = likely[slot_of[likely] < 0][: min(_MAX_AHEAD, -(-n_slots // 4))]
-        slot_of[is_done] = -1
-        holders = np.flatnonzero(slot_of >= 0)
-        slot_of[holders[np.argsort(distances[holders])[n_slots - len(batch) :]]] = -1
-        slot_of[batch] = np.setdiff1d(np.arange(n_slots), slot_of)[: len(batch)]
-        products[slot_of[batch]] = points.take(batch).inner(points)
+    n_fixed = len(known) if order is None else n_rows
+    # A row whose label is final has a distance that nothing beats.
+    nearest = np.where(labels < 0, np.inf, -np.inf)
+    capacity = min(max(_MAX_ENTRIES, n_rows), n_rows**2)
+    offers = _Offers(np.full((n_rows, 2), -1), np.empty(capacity, np.int32), np.empty(capacity))
+    n_ahead, n_done, n_offers = min(max(capacity // n_rows // 2, 1), _MAX_AHEAD), 0, 0
+    while (n_done := _take_turns(labels, nearest, queue, n_fixed, n_done, offers)) < n_rows:
+        if n_offers + n_ahead * n_rows > capacity:
+            offers.spans[:], n_offers = -1, 0
+        if n_done < n_fixed:
+            likely = queue[n_done:n_fixed]
+        else:
+            likely = nearest.argsort(kind="stable")[n_done:]
+        batch = likely[offers.spans[likely, 0] < 0][:n_ahead]
+        products = points.take(batch).inner(points)
+        n_offers = _record(batch, products, points.squared_norms, nearest, offers, n_offers)
+    return queue[len(known) :]
 
 
-def _by_distance(distances: Array, is_done: Array) -> Array:
-    waiting = np.flatnonzero(~is_done)
-    return waiting[np.argsort(distances[waiting], kind="stable")]
+@compiled
+def _record(
+    batch: Array, products: Array, squared_norms: Array, nearest: Array, offers: _Offers, end: int
+) -> int:
+    for k in range(len(batch)):
+        row = batch[k]
+        offers.spans[row, 0] = end
+        for i in range(len(nearest)):
+            distance = squared_norms[row] + squared_norms[i] - 2 * products[k, i]
+            if distance < nearest[i]:
+                offers.targets[end], offers.distances[end] = i, distance
+                end += 1
+        offers.spans[row, 1] = end
+    return end
 
 
 @compiled
 def _take_turns(
-    labels: Array,
-    is_known: Array,
-    is_done: Array,
-    distances: Array,
-    queue: Array,
-    n_fixed: int,
-    n_done: int,
-    products: Array,
-    slot_of: Array,
-    squared_norms: Array,
+    labels: Array, nearest: Array, queue: Array, n_fixed: int, n_done: int, offers: _Offers
 ) -> int:
-    """Let rows pass their label on until one's inner products are missing; count those done."""
+    """Let rows pass their label on until one's distances are missing; count those done."""
     for turn in range(n_done, len(labels)):
         if turn >= n_fixed:
-            nearest = -1
+            least = np.inf
             for i in range(len(labels)):
-                if not is_done[i] and (nearest < 0 or distances[i] < distances[nearest]):
-                    nearest = i
-            queue[turn] = nearest
+                if -np.inf < nearest[i] < least:
+                    least, queue[turn] = nearest[i], i
         row = queue[turn]
-        if slot_of[row] < 0:
+        if offers.spans[row, 0] < 0:
             return turn
-        is_done[row] = True
-        for i in range(len(labels)):
-            distance = squared_norms[row] + squared_norms[i] - 2 * products[slot_of[row], i]
-            if distance < distances[i] and not (is_done[i] or is_known[i]):
-                distances[i], labels[i] = distance, labels[row]
+        nearest[row] = -np.inf
+        for offer in range(offers.spans[row, 0], offers.spans[row, 1]):
+            target = offers.targets[offer]
+            if offers.distances[offer] < nearest[target]:
+                nearest[target], labels[target] = offers.distances[offer], labels[row]
     return len(labels)
