@@ -17,7 +17,7 @@ from nsl.datasets.mnist import load_digits
 
 PAIRS = [(5, 8), (4, 9), (3, 7)]
 GRID = {"C": [0.1, 1, 10, 100, 1000], "gamma": [0.002, 0.005, 0.01, 0.02, 0.05]}
-FIRST_FIT = "import nsl, numpy as np; nsl.SVC().fit(np.eye(1000, 100), np.arange(1000) % 2)"
+FIRST_FIT = "import numpy; from {} import SVC; SVC().fit(numpy.eye(1000, 100), [0, 1] * 500)"
 
 
 def comparisons(pair):
@@ -64,11 +64,15 @@ def comparisons(pair):
 
 def first_fits():
     with tempfile.TemporaryDirectory() as cache:
-        for name, target in (("First ever, with compilation", 20), ("Once compiled", 1.5)):
+        for name, module, target in (
+            ("First ever, with compilation", "nsl", "20 s"),
+            ("Once compiled", "nsl", "1.5 s"),
+            ("scikit-learn's SVC", "sklearn.svm", ""),
+        ):
             start = time.perf_counter()
-            command = [sys.executable, "-c", FIRST_FIT]
+            command = [sys.executable, "-c", FIRST_FIT.format(module)]
             subprocess.run(command, env=environ | {"NUMBA_CACHE_DIR": cache}, check=True)
-            yield name, duration(time.perf_counter() - start), f"{target} s"
+            yield name, duration(time.perf_counter() - start), target
 
 
 def main():
