@@ -22,18 +22,22 @@ MAX_ROWS = 5000
 class _Function:
     """``w.z(x) + b[group]`` on some rows, as cvxpy expressions.
 
-    If the Gram matrix is 0 between groups, each group has in effect a w of its own.
+    If the Gram matrix is 0 between groups, each group has in effect a w of its own. The
+    features z are centred in each group, or the intercepts could stand in for a part of w.
     """
 
     def __init__(self, gram: Gram, rows: Array, groups: Array | None = None) -> None:
         if len(rows) > MAX_ROWS:
             raise ValueError(f'solver="cvxpy" takes {MAX_ROWS} rows at most; use solver="auto".')
-        eigenvalues, vectors = np.linalg.eigh(gram.block(rows))
-        kept = eigenvalues >= min(1e-14 * eigenvalues[-1], eigenvalues[-1])
-        self.rows = rows
+        self.rows, self.K = rows, gram.block(rows)
         self.groups = np.zeros(len(rows), int) if groups is None else groups
-        self.Z = vectors[:, kept] * np.sqrt(np.maximum(eigenvalues[kept], 0))
-        self.w, self.b = cp.Variable(self.Z.shape[1]), cp.Variable(self.groups.max() + 1)
+        members = self.groups == np.arange(self.groups.max() + 1)[:, None]
+        self.means = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+        eigenvalues, vectors = np.linalg.eigh(self._centred(self._centred(self.K).T))
+        eigenvalues[eigenvalues < 1e-14 * self.K.trace()] = 0
+        kept = slice(-(np.count_nonzero(eigenvalues) or 1), None)
+        self.Z = vectors[:, kept] * np.sqrt(eigenvalues[kept])
+        self.w, self.b = cp.Variable(self.Z.shape[1]), cp.Variable(len(members))
         self.values = self.Z @ self.w + self.b[self.groups]
         self.half_squared_norm = cp.sum_squares(self.w) / 2
 
@@ -41,17 +45,13 @@ class _Function:
         """Solve the program, and express this function by coefficients on its rows."""
         problem = cp.Problem(cp.Minimize(objective), constraints)
         _solve(problem)
-        members = self.groups == np.arange(self.b.size)[:, None]
-        means = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-        # An optimal w lies in the span of the rows' differences from their group's mean.
-        centred = self.Z - (means @ self.Z)[self.groups]
-        left, singular, right = np.linalg.svd(centred, full_matrices=False)
-        kept = singular > 1e-7 * np.linalg.norm(self.Z, 2)
-        coef = left[:, kept] @ (right[kept] @ self.w.value / singular[kept])
-        coef -= (means @ coef)[self.groups]
-        intercepts = means @ (self.values.value - self.Z @ (self.Z.T @ coef))
+        coef = self._centred(np.linalg.pinv(self.Z.T) @ self.w.value)
+        intercepts = self.b.value - self.means @ self.K @ coef
         n_iter = problem.solver_stats.num_iters or 0
         return Fit(self.rows, coef, intercepts, float(objective.value), n_iter, 0.0)
+
+    def _centred(self, values: Array) -> Array:
+        return values - (self.means @ values)[self.groups]
 
 
 def _solve(problem: cp.Problem) -> None:
