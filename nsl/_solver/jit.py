@@ -9,6 +9,7 @@ from typing import Any
 from llvmlite import ir
 from numba import float64, njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -32,7 +33,9 @@ class _EntryCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         self._open(sig, target_context.codegen())
-        return super().load_overload(sig, target_context)
+        # Numba would first import all that it needs to compile, though only its runtime is used.
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         self._open(sig, data.codegen)
