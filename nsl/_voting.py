@@ -8,7 +8,7 @@ import numpy as np
 from nsl._typing import Array
 
 # Temporaries of this size stay in the processor's cache.
-_BLOCK_ENTRIES = 2**15
+_BLOCK_ENTRIES = 2**16
 
 
 @cache
@@ -23,18 +23,26 @@ def vote(values: Array, n_classes: int) -> Array:
     """
     if n_classes == 2:
         return values[..., 0]
-    sides = np.zeros((values.shape[-1], n_classes))
+    sides = _sides(n_classes)
+    by_pair = values.reshape(-1, sides.shape[1]).T
+    scores = np.empty((n_classes, by_pair.shape[1]))
+    step = max(_BLOCK_ENTRIES // len(by_pair), 1)
+    for start in range(0, scores.shape[1], step):
+        block = by_pair[:, start : start + step]
+        margins = sides @ block
+        margins /= 3 * np.abs(margins) + 3
+        margins += np.matmul(sides, block > 0, dtype=np.float32)
+        scores[:, start : start + step] = margins
+    scores += (sides < 0).sum(axis=1, keepdims=True)
+    return scores.T.reshape(*values.shape[:-1], n_classes)
+
+
+@cache
+def _sides(n_classes: int) -> Array:
+    """Return the sign of each class (axis 0) in each pair, or 0 where it takes no part."""
     first, second = np.transpose(class_pairs(n_classes))
-    sides[np.arange(len(sides)), first], sides[np.arange(len(sides)), second] = -1, 1
-    rows = values.reshape(-1, len(sides))
-    scores = np.empty((len(rows), n_classes))
-    step = max(_BLOCK_ENTRIES // len(sides), 1)
-    for start in range(0, len(rows), step):
-        block = rows[start : start + step]
-        wins, margins = (block > 0).astype(np.float64) @ sides, block @ sides
-        scores[start : start + step] = wins + margins / (3 * (np.abs(margins) + 1))
-    scores += (sides < 0).sum(axis=0)
-    return scores.reshape(*values.shape[:-1], n_classes)
+    classes = np.arange(n_classes)[:, None]
+    return (classes == second).astype(np.float64) - (classes == first)
 
 
 def winners(decisions: Array, n_classes: int) -> Array:

@@ -173,7 +173,7 @@ def _descend(block: Block, tol: float, max_steps: int) -> int:
         if segment >= 0:
             pair[0] = index_of(top[segment])
             pair[1] = best_partner(
-                K, residual, table, starts[segment], starts[segment + 1], pair[0]
+                K[pair[0]], residual, table, starts[segment], starts[segment + 1], pair[0]
             )
             variables, rates = pair, pair_rates
             step, decrease = _line_search(block, pair, pair_rates)

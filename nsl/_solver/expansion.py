@@ -3,10 +3,14 @@
 import numpy as np
 from scipy import sparse
 
+from nsl._matrices import as_dense
+from nsl._solver import narrow
 from nsl._solver.kernel import Kernel
+from nsl._solver.points import Layout, SplitPoints
 from nsl._typing import Array, Matrix
 
-_BLOCK_ENTRIES = 2**18
+# Kernel values at a time: few enough to stay cached or, where none is stored, to heed Ctrl-C.
+_BLOCK_ENTRIES, _NARROW_ENTRIES = 2**18, 2**24
 _MIN_ROWS = 256
 # Single precision halves the cost of the product, which is worth having from this many features
 # on, and is used if it cannot move a decision value by more than this.
@@ -24,17 +28,38 @@ def linear_weights(vectors: Matrix, coef: Array) -> Array:
 def expand(kernel: Kernel, vectors: Matrix, coef: Array, X: Matrix) -> Array:
     """Return ``kernel(X, vectors) @ coef.T``, for rows of `coef` that sum to 0."""
     if kernel.name == "linear":
-        return X @ linear_weights(vectors, coef).T
-    values = np.zeros((X.shape[0], len(coef)))
+        weights = linear_weights(vectors, coef)
+        return X @ weights.T if sparse.issparse(X) else (weights @ X.T).T
     if vectors.shape[0] == 0:
-        return values
+        return np.zeros((X.shape[0], len(coef)))
+    if X.shape[1] <= narrow.MAX_WIDTH and not callable(kernel.name):
+        return _expand_narrow(kernel, as_dense(vectors), coef, X)
     points = kernel.points(vectors, np.float32 if X.shape[1] >= _SINGLE_FROM else np.float64)
     error = kernel.rounding(points) * np.sqrt(np.square(coef).sum(axis=1).max())
     if points.dtype == np.float32 and error > _MAX_ERROR:
         points = kernel.points(vectors)
-    coef = np.ascontiguousarray(coef.T, points.dtype)
-    step = max(_BLOCK_ENTRIES // max(vectors.shape), _MIN_ROWS)
+    coef = np.ascontiguousarray(coef, points.dtype)
+    width = vectors.shape[0] if sparse.issparse(X) else max(vectors.shape)
+    step = max(_BLOCK_ENTRIES // width, _MIN_ROWS)
+    values = np.empty((len(coef), X.shape[0]))
     for start in range(0, X.shape[0], step):
         rows = slice(start, start + step)
-        values[rows] = kernel.between(points.like(X[rows]), points) @ coef
-    return values
+        values[:, rows] = coef @ kernel.between(points.like(_part(X, rows)), points).T
+    return values.T
+
+
+def _expand_narrow(kernel: Kernel, vectors: Array, coef: Array, X: Matrix) -> Array:
+    origin = vectors.mean(axis=0, dtype=np.float64) * kernel.centred
+    points = SplitPoints.of(vectors, Layout.all_dense(origin))
+    model = (kernel.formula(points.dtype), origin, points.dense, kernel.terms(points))
+    coef, step = np.ascontiguousarray(coef), max(_NARROW_ENTRIES // len(vectors), _MIN_ROWS)
+    parts = [
+        narrow.expand(*model, coef, as_dense(_part(X, slice(start, start + step))))
+        for start in range(0, X.shape[0], step)
+    ]
+    return (parts[0] if len(parts) == 1 else np.hstack(parts)).T
+
+
+def _part(X: Matrix, rows: slice) -> Matrix:
+    """Return ``X[rows]``, without the copy that SciPy makes even of the whole."""
+    return X if rows.stop - rows.start >= X.shape[0] else X[rows]

@@ -151,13 +151,16 @@ class CachedGram(Gram):
         self._place_of[columns] = np.arange(len(columns))
         self._slot_of = np.full(self._size, -1)
         self._row_in = np.full(n_slots, -1)
-        self._last_use = np.arange(-n_slots, 0)
-        self._clock = 0
+        self._last_use = np.zeros(n_slots, np.int64)
+        self._clock = self._n_loaded = 0
         self._has_evicted = False
 
     def _load(self, rows: Array) -> Array:
         """Compute `rows` into the slots used longest ago, and return those."""
-        slots = np.sort(self._last_use.argpartition(len(rows) - 1)[: len(rows)])
+        slots = np.arange(self._n_loaded, self._n_loaded + len(rows))
+        self._n_loaded += len(rows)
+        if self._n_loaded > len(self._rows):
+            slots = np.sort(self._last_use.argsort(kind="stable")[: len(rows)])
         evicted = self._row_in[slots]
         self._has_evicted |= bool(evicted.max() >= 0)
         self._slot_of[evicted[evicted >= 0]] = -1

@@ -3,18 +3,28 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numba.extending import overload
 
-from nsl._solver.jit import compiled
+from nsl._solver.jit import compiled, inlined
 from nsl._solver.points import Layout, OpaquePoints, Points, SplitPoints
 from nsl._typing import Array, Matrix
 
 #: Kernel values are computed about this many at a time: enough for BLAS, few enough to stay cached.
 BLOCK_ENTRIES = 2**21
+
+
+class Formula(NamedTuple):
+    """A kernel as compiled code takes it, with numbers in the precision of its values."""
+
+    is_rbf: bool
+    is_poly: bool
+    gamma: Any
+    coef0: Any
+    degree: int
 
 
 @dataclass(frozen=True)
@@ -55,14 +65,17 @@ class Kernel:
 
     def apply(self, products: Array, left: Points, right: Points) -> Array:
         """Turn the inner products of `left` and `right` into kernel values, in place."""
-        real = products.dtype.type
-        if self.name == "rbf":
-            row_terms = (self.gamma * left.squared_norms).astype(real)
-            column_terms = (self.gamma * right.squared_norms).astype(real)
-            _apply_rbf(products, real(2 * self.gamma), row_terms, column_terms)
-        elif self.name == "poly":
-            _apply_polynomial(products, real(self.gamma), real(self.coef0), self.degree)
+        if self.name in ("rbf", "poly"):
+            _apply(products, self.formula(products.dtype), self.terms(left), self.terms(right))
         return products
+
+    def formula(self, dtype: Any) -> Formula:
+        numbers = dtype.type(self.gamma), dtype.type(self.coef0), self.degree
+        return Formula(self.name == "rbf", self.name == "poly", *numbers)
+
+    def terms(self, points: Points) -> Array:
+        """Return what each point alone contributes to the exponent of the RBF kernel."""
+        return (self.gamma * (self.name == "rbf") * points.squared_norms).astype(points.dtype)
 
     def rounding(self, points: Points) -> float:
         """Return the size of the rounding error in one kernel value among `points`."""
@@ -106,22 +119,25 @@ def _vectorised_exp(x):  # type: ignore[no-untyped-def]  # Numba wants both sign
     return exp
 
 
-@compiled
-def _apply_rbf(products: Array, factor: float, row_terms: Array, column_terms: Array) -> None:
-    for i in range(products.shape[0]):
-        row, row_term = products[i], row_terms[i]
+@inlined
+def apply_to_row(row: Array, formula: Formula, term: float, column_terms: Array) -> None:
+    """Turn one point's inner products into kernel values, in place."""
+    is_rbf, is_poly, gamma, coef0, degree = formula
+    if is_rbf:
         for j in range(len(row)):
-            row[j] = _exp(min(factor * row[j] - row_term - column_terms[j], np.float32(0)))
+            row[j] = _exp(min((gamma + gamma) * row[j] - term - column_terms[j], np.float32(0)))
+    elif is_poly and degree < 8:  # A power with a variable exponent does not vectorise.
+        for j in range(len(row)):
+            base, one = gamma * row[j] + coef0, np.float32(1)
+            square = base * base
+            low = (base if degree & 1 else one) * (square if degree & 2 else one)
+            row[j] = low * (square * square if degree & 4 else one)
+    elif is_poly:
+        for j in range(len(row)):
+            row[j] = (gamma * row[j] + coef0) ** degree
 
 
 @compiled
-def _apply_polynomial(products: Array, gamma: float, coef0: float, degree: int) -> None:
-    base = np.empty(products.shape[1], products.dtype)
-    for i in range(products.shape[0]):
-        row = products[i]
-        for j in range(len(row)):
-            base[j] = gamma * row[j] + coef0
-            row[j] = 1
-        for _ in range(degree):
-            for j in range(len(row)):
-                row[j] *= base[j]
+def _apply(products: Array, formula: Formula, row_terms: Array, column_terms: Array) -> None:
+    for i in range(len(products)):
+        apply_to_row(products[i], formula, row_terms[i], column_terms)

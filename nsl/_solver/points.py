@@ -60,6 +60,10 @@ class Layout(NamedTuple):
         origin = sums * is_dense * centred / X.shape[0]
         return cls(origin, is_dense.nonzero()[0], (~is_dense & (counts > 0)).nonzero()[0])
 
+    @classmethod
+    def all_dense(cls, origin: Array) -> Self:
+        return cls(origin, np.arange(len(origin)), np.arange(0))
+
 
 class SplitPoints:
     """Rows as a dense block and a sparse remainder."""
@@ -158,10 +162,14 @@ def _dense_variance(X: Array, rows: Array) -> float:
 @compiled
 def _column_totals(X: Array) -> tuple[Array, Array]:
     counts, sums = np.zeros(X.shape[1]), np.zeros(X.shape[1])
-    for i in range(X.shape[0]):
-        for k in range(X.shape[1]):
-            counts[k] += 1.0 if X[i, k] != 0 else 0.0
-            sums[k] += X[i, k]
+    for i in range(0, len(X) - 1, 2):  # Two rows at a time halve the traffic through the totals.
+        first, second = X[i], X[i + 1]
+        for k in range(len(first)):
+            counts[k] += (1.0 if first[k] != 0 else 0.0) + (1.0 if second[k] != 0 else 0.0)
+            sums[k] += np.float64(first[k]) + second[k]
+    for k in range(X.shape[1] * (len(X) % 2)):
+        counts[k] += X[-1, k] != 0
+        sums[k] += X[-1, k]
     return counts, sums
 
 
@@ -176,6 +184,12 @@ def _split_dense(
     end = np.uint64(0)
     for i in range(len(X)):
         row, total = X[i], 0.0
+        if len(dense_columns) == len(row):  # Nothing to pick out, so one pass does.
+            for k in range(len(row)):
+                dense[i, k] = value = row[k] - origin[k]
+                total += value**2
+            squared_norms[i] = total
+            continue
         for k in range(len(row)):
             total += (row[k] - origin[k]) ** 2
         squared_norms[i] = total

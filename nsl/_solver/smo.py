@@ -79,13 +79,13 @@ def update_and_scan(
 
 
 @inlined
-def best_partner(K: Array, residual: Array, table: Array, start: int, stop: int, i: int) -> int:
-    """Return the variable whose fall, as i rises, lowers the objective most."""
+def best_partner(row: Array, residual: Array, table: Array, start: int, stop: int, i: int) -> int:
+    """Return the variable whose fall, as i rises, lowers the objective most; `row` is K[i]."""
     gain, own = residual[i] + table[0, i], table[2, i]
     best = -HUGE
     for k in range(np.uint64(start), np.uint64(stop)):
         slope = max(gain - (residual[k] + table[1, k]), 0.0)
-        curvature = max(own + table[2, k] - 2 * np.float64(K[i, k]), FLAT)
+        curvature = max(own + table[2, k] - 2 * np.float64(row[k]), FLAT)
         best = larger(best, _tag(slope * slope / curvature, k))
     return index_of(best)
 
@@ -102,10 +102,25 @@ def land(beta: float, change: float, end: float) -> float:
     return end if abs(end - beta) <= abs(change) * (1 + SNAP) else beta + change
 
 
+@inlined
+def move(block: Block, table: Array, i: int, j: int, product: float) -> float:
+    """Raise i and lower j by the best step, and return it; `product` is K[i, j]."""
+    _, beta, residual, lower, upper, kink, _ = block
+    slope = (residual[i] + table[0, i]) - (residual[j] + table[1, j])
+    curvature = max(table[2, i] + table[2, j] - 2 * np.float64(product), FLAT)
+    ceiling = limit(upper[i], kink[i], table[0, i])
+    floor = limit(lower[j], kink[j], table[1, j])
+    step = min(slope / curvature, ceiling - beta[i], beta[j] - floor)
+    beta[i], beta[j] = land(beta[i], step, ceiling), land(beta[j], -step, floor)
+    table[0, i], table[1, i] = offsets(beta[i], lower[i], upper[i], kink[i])
+    table[0, j], table[1, j] = offsets(beta[j], lower[j], upper[j], kink[j])
+    return step
+
+
 @compiled
 def smo(block: Block, tol: float, max_steps: int) -> int:
     """Improve ``block.beta`` to within `tol` of optimality; return the steps taken."""
-    K, beta, residual, lower, upper, kink, starts = block
+    K, residual, starts = block.K, block.residual, block.starts
     table = tabulate(block)
     i = j = np.int64(0)
     step = 0.0
@@ -118,14 +133,6 @@ def smo(block: Block, tol: float, max_steps: int) -> int:
         if segment < 0:
             return n_steps
         i = index_of(best)
-        j = best_partner(K, residual, table, starts[segment], starts[segment + 1], i)
-
-        slope = (residual[i] + table[0, i]) - (residual[j] + table[1, j])
-        curvature = max(table[2, i] + table[2, j] - 2 * np.float64(K[i, j]), FLAT)
-        ceiling = limit(upper[i], kink[i], table[0, i])
-        floor = limit(lower[j], kink[j], table[1, j])
-        step = min(slope / curvature, ceiling - beta[i], beta[j] - floor)
-        beta[i], beta[j] = land(beta[i], step, ceiling), land(beta[j], -step, floor)
-        table[0, i], table[1, i] = offsets(beta[i], lower[i], upper[i], kink[i])
-        table[0, j], table[1, j] = offsets(beta[j], lower[j], upper[j], kink[j])
+        j = best_partner(K[i], residual, table, starts[segment], starts[segment + 1], i)
+        step = move(block, table, i, j, K[i, j])
     return max_steps

@@ -1,6 +1,7 @@
 """Solve duals to a tolerance, with whichever precision and method each turns out to need."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 from weakref import ref
 
 import numpy as np
@@ -10,15 +11,29 @@ from nsl._solver.decomposition import Decomposition
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.gram import Gram, LinearGram
 from nsl._solver.newton import newton
+from nsl._solver.workspace import MAX_SINGLE_ROUNDING
 from nsl._typing import Array
 
-# Single precision is not tried below this tolerance, nor with larger errors in one kernel value.
+#: Single precision is not tried below this tolerance.
 MIN_SINGLE_TOL = 1e-4
-_MAX_SINGLE_ROUNDING = 1e-3
 _FINEST_TOL = 1e-10
-# SMO gets this many steps per variable before Newton's method is considered.
-_PATIENCE = 8
 _MIN_PATIENCE = 3000
+
+
+class Unfinished(NamedTuple):
+    """Where SMO got to on the same dual."""
+
+    beta: Array
+    n_steps: int
+
+
+#: That, or the solution of a similar dual over the same rows.
+Start = Unfinished | Solution | None
+
+
+def patience_for(n_variables: int) -> int:
+    """Return the steps that SMO gets before Newton's method is considered."""
+    return max(8 * n_variables, _MIN_PATIENCE)
 
 
 class Solver:
@@ -47,13 +62,13 @@ class Solver:
         self._max_free = max(int((max_bytes / 8) ** 0.5), 500)
         self._precise = tol < MIN_SINGLE_TOL
         self.gram = gram_for(self._precise)
-        if self.gram.rounding > _MAX_SINGLE_ROUNDING:
+        if self.gram.rounding > MAX_SINGLE_ROUNDING:
             self._use_double_precision()
 
     def solve(
-        self, dual: Dual, start: Solution | None = None, tol: float = 0.0, ceiling: float = np.inf
+        self, dual: Dual, start: Start = None, tol: float = 0.0, ceiling: float = np.inf
     ) -> Solution:
-        """Solve `dual`, from near the solution of a similar one over the same rows if given.
+        """Solve `dual`, from near `start` if given.
 
         A `tol` above the solver's own replaces it. It gives up once the primal optimum is known to
         be above `ceiling`.
@@ -82,18 +97,18 @@ class Solver:
         return refined._replace(n_iter=solution.n_iter + refined.n_iter)
 
     def _converge(
-        self, dual: Dual, start: Solution | None, tol: float, max_iter: int, ceiling: float
+        self, dual: Dual, start: Start, tol: float, max_iter: int, ceiling: float
     ) -> Solution:
         beta, residual, n_iter = self._begin(dual, start, tol)
-        patience = max(_PATIENCE * len(beta), _MIN_PATIENCE)
+        patience = patience_for(len(beta))
+        spent = start.n_steps if isinstance(start, Unfinished) else 0
+        n_iter, allowed = min(n_iter + spent, max_iter), max(patience - spent, 0)
         while True:
             max_error = np.inf if self._precise else tol
-            run = Decomposition(
-                self.gram, tol, min(patience, max_iter - n_iter), max_error, ceiling
-            )
+            run = Decomposition(self.gram, tol, min(allowed, max_iter - n_iter), max_error, ceiling)
             state = run.descend(dual, beta, residual)
             n_iter += run.n_steps
-            stalled = state.violation > tol and run.n_steps == patience
+            stalled = state.violation > tol and run.n_steps == allowed
             if stalled and self._newton_pays(int(state.is_free.sum()), n_iter):
                 self._use_double_precision()
                 beta, n_steps = newton(dual, self.gram, beta, tol, self._max_free)
@@ -106,7 +121,7 @@ class Solver:
             elif not stalled:
                 break
             if stalled:
-                patience *= 2
+                allowed = patience = 2 * patience
         return Solution(
             beta,
             dual.target - residual,
@@ -119,7 +134,7 @@ class Solver:
             ref(self.gram),
         )
 
-    def _begin(self, dual: Dual, start: Solution | None, tol: float) -> tuple[Array, Array, int]:
+    def _begin(self, dual: Dual, start: Start, tol: float) -> tuple[Array, Array, int]:
         """Return a feasible first point, its residual, and the steps spent on it."""
         known = np.zeros(len(dual.rows))
         if start is not None:  # It may lack the last variables, or have more.
@@ -131,7 +146,7 @@ class Solver:
             return beta, self._residual(dual, beta), n_steps
         if start is None:
             return beta, dual.target.copy(), 0
-        if start.source() is gram and len(start.beta) == len(beta):
+        if isinstance(start, Solution) and start.source() is gram and len(start.beta) == len(beta):
             values = start.values + gram.times(dual.rows, beta - known)
         else:
             values = gram.times(dual.rows, beta)

@@ -10,7 +10,8 @@ from scipy import sparse
 
 from nsl._matrices import as_dense
 from nsl._solver.gram import CachedGram, Gram, LinearGram, StoredGram
-from nsl._solver.kernel import BLOCK_ENTRIES, Kernel
+from nsl._solver.jit import compiled
+from nsl._solver.kernel import Kernel
 from nsl._solver.points import Layout, Points, SplitPoints
 from nsl._typing import Array, Matrix
 
@@ -21,6 +22,8 @@ _TALL_FROM = 700
 # Up to this many operations for the whole matrix (20 for an exponential), single
 # precision saves nothing.
 _ALWAYS_PRECISE = 2 * 10**6
+#: With larger errors in one kernel value, single precision is not tried.
+MAX_SINGLE_ROUNDING = 1e-3
 
 
 class Demand(IntEnum):
@@ -55,23 +58,32 @@ class Workspace:
 
     def gram(self, kernel: Kernel, precise: bool) -> Gram:
         """Return the Gram matrix: in double precision if `precise`, else perhaps in single."""
-        precise |= self.X.shape[0] ** 2 * (self.X.shape[1] + 20) <= _ALWAYS_PRECISE
+        precise |= self._is_tiny
         return self._recall((kernel, precise)) or self._build(kernel, precise)
+
+    def dense_points(self, kernel: Kernel) -> SplitPoints:
+        """Return the rows behind the Gram matrix, with no column kept sparse."""
+        origin = self._origin if kernel.centred else np.zeros(self.X.shape[1])
+        return SplitPoints.of(
+            self.X, Layout.all_dense(origin), np.float64 if self._is_tiny else np.float32
+        )
 
     def shifts(self, kernel: Kernel, rows: Array) -> Array:
         """Return what each unit of coefficient adds under the true kernel, where rows are not
         centred. Over coefficients that sum to 0, that is the same at every point."""
-        return self._lean[rows] if kernel.name == "linear" else np.zeros(len(rows))
+        if kernel.name != "linear":
+            return np.zeros(len(rows))
+        if sparse.issparse(self.X):
+            return self._sparse_shifts[rows]
+        return _dense_shifts(self.X, rows, self._origin)
 
     @cached_property
-    def _lean(self) -> Array:
-        """Each row's inner product with the origin of the linear kernel, as seen from there."""
-        origin = self._origin
-        if sparse.issparse(self.X):
-            return self.X @ origin - origin @ origin
-        step = max(BLOCK_ENTRIES // 32 // len(origin), 1)
-        parts = (self.X[start : start + step] for start in range(0, len(self.X), step))
-        return np.concatenate([(part - origin) @ origin for part in parts])
+    def _sparse_shifts(self) -> Array:
+        return self.X @ self._origin - self._origin @ self._origin
+
+    @property
+    def _is_tiny(self) -> bool:
+        return self.X.shape[0] ** 2 * (self.X.shape[1] + 20) <= _ALWAYS_PRECISE
 
     @cached_property
     def _origin(self) -> Array:
@@ -99,6 +111,8 @@ class Workspace:
         if kernel.name == "linear" and self._is_tall:
             return self._linear_gram
         points = self._prepared(kernel, precise)
+        if not precise and kernel.rounding(points) > MAX_SINGLE_ROUNDING:
+            return self.gram(kernel, True)
         n_bytes = n_rows**2 * points.dtype.itemsize
         if n_bytes > self.max_bytes or (
             self.demand == Demand.SOME_ROWS and n_rows > _ALWAYS_STORED
@@ -141,3 +155,15 @@ class Workspace:
             del self._kept[next(iter(self._kept))]
         self._kept[key] = (build(), n_bytes)
         return self._kept[key][0]
+
+
+@compiled
+def _dense_shifts(X: Array, rows: Array, origin: Array) -> Array:
+    """Return each row's inner product with the origin, as seen from there."""
+    shifts = np.empty(len(rows))
+    for i in range(len(rows)):
+        row, total = X[rows[i]], 0.0
+        for k in range(len(origin)):
+            total += (row[k] - origin[k]) * origin[k]
+        shifts[i] = total
+    return shifts

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -12,22 +11,22 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from nsl._folds import HeldOut, Params
 from nsl._labels import encode_labels
-from nsl._matrices import AS_MATRIX, stack
+from nsl._matrices import AS_MATRIX, is_clean, stack
 from nsl._pools import check_pool
 from nsl._solver import batch
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.expansion import expand, linear_weights
 from nsl._solver.gram import Gram
 from nsl._solver.kernel import Kernel
-from nsl._solver.solver import MIN_SINGLE_TOL, Solver
+from nsl._solver.solver import MIN_SINGLE_TOL, Solver, Start, Unfinished
 from nsl._solver.workspace import Demand, Workspace
 from nsl._typing import Array, Matrix, Split, Table
-from nsl._voting import vote, winners
+from nsl._voting import class_pairs, vote, winners
 from nsl.svm.examples import Examples, Fold, Pair
 from nsl.svm.grids import kernel_grid
 from nsl.svm.machine import Fit, Machine
@@ -149,7 +148,15 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return self._labeled(self._check_rows(X, reset=True), y, demand, sample_weight)
 
     def _check_rows(self, X: Table, reset: bool) -> Matrix:
+        is_unnamed_matrix = is_clean(X) and not hasattr(self, "feature_names_in_")
+        if is_unnamed_matrix and (reset or X.shape[1] == self.n_features_in_):
+            self.n_features_in_: int = X.shape[1]
+            return X
         return validate_data(self, X, reset=reset, **AS_MATRIX)
+
+    def _validate_params(self) -> None:
+        # BaseEstimator would inspect the constructor's signature on every call.
+        validate_parameter_constraints(self._parameter_constraints, vars(self), type(self).__name__)
 
     def _labeled(
         self,
@@ -176,36 +183,33 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     def _solve(self, fold: Fold, starts: Starts) -> Machine:
         """Solve each pair of classes, from the dual variables of a similar model where given."""
         space, kernel = fold.examples.space, self._kernel(fold)
-        quick = self._solve_tiny_pairs(fold, kernel)
-        fits = [
-            fit or self._solve_svm(space, kernel, fold.pairs[number], starts[number])
-            for number, fit in enumerate(quick)
+        fits = self._solve_small_pairs(fold, kernel) or [
+            self._solve_svm(space, kernel, pair, starts[pair.number]) for pair in fold.pairs
         ]
         return Machine(space, kernel, fits)
 
-    def _solve_tiny_pairs(self, fold: Fold, kernel: Kernel) -> list[Fit | None]:
-        """Solve many small pairs at once, leaving None for those that need the full solver."""
-        counts = np.bincount(fold.labels)
-        is_small = len(fold.rows) <= batch.MAX_ROWS and counts.max() <= batch.MAX_CLASS_ROWS
-        if len(counts) == 2 or not is_small or self.solver == "cvxpy" or self.tol < MIN_SINGLE_TOL:
-            return [None] * fold.n_pairs
+    def _solve_small_pairs(self, fold: Fold, kernel: Kernel) -> list[Fit]:
+        """Solve all pairs at once, or none where the full solver is needed from the start."""
+        if self.solver == "cvxpy" or self.tol < MIN_SINGLE_TOL:
+            return []
+        space, counts = fold.examples.space, np.bincount(fold.labels)
         order = fold.labels.argsort(kind="stable")
         rows, cost = fold.rows[order], self.C * fold.weights[order]
-        gram = fold.examples.space.gram(kernel, False)
-        solved = batch.solve_pairs(gram.block(rows), counts, cost, self.tol, self._max_iter)
-        rows, spans = rows[solved.members], pairwise(solved.starts.tolist())
-        return [
-            Fit(rows[a:b], solved.beta[a:b], figures[:1], objective, int(n_iter), violation, False)
-            if violation <= self.tol and gram.rounding * norm <= self.tol
-            else None
-            for (a, b), figures, (_, objective, n_iter, violation, norm) in zip(
-                spans, solved.figures, solved.figures.tolist(), strict=True
+        if (source := batch.Source.of(space, kernel, rows, counts)) is None:
+            return []
+        pairs, fits = np.array(class_pairs(len(counts))), []
+        attempts = batch.attempt_pairs(source, counts, pairs, cost, self.tol, self._max_iter)
+        for number, (members, beta, intercept, objective, n_iter, violation) in enumerate(attempts):
+            fit = Fit(
+                rows[members], beta, np.array([intercept]), objective, n_iter, violation, False
             )
-        ]
+            if violation > self.tol:
+                start = Unfinished(beta[order[members].argsort()], n_iter)
+                fit = self._solve_svm(space, kernel, fold.pairs[number], start)
+            fits.append(fit)
+        return fits
 
-    def _solve_svm(
-        self, space: Workspace, kernel: Kernel, pair: Pair, start: Solution | None
-    ) -> Fit:
+    def _solve_svm(self, space: Workspace, kernel: Kernel, pair: Pair, start: Start) -> Fit:
         cost = self.C * pair.weights
         if self.solver == "cvxpy":
             from nsl.svm import primal

@@ -155,6 +155,32 @@ def test_many_small_classes_solved_at_once(kernel, C):
     np.testing.assert_array_equal(quick.predict(POOL), exact.predict(POOL))
 
 
+@pytest.mark.parametrize("degree", range(10))
+@pytest.mark.parametrize("n_features", [1, 4, 17])
+def test_predictions_follow_the_polynomial_of_any_degree(degree, n_features):
+    X, y = blobs(600, n_features)
+    params = {"degree": degree, "gamma": 0.02, "coef0": 0.5}
+    model = nsl.SVC(kernel="poly", **params).fit(X[:40], y[:40])
+    kernel = (0.02 * X @ model.support_vectors_.T + 0.5) ** degree
+    by_hand = kernel @ model.dual_coef_[0] + model.intercept_
+    for rows in (X, sparse.csr_array(X)):
+        np.testing.assert_allclose(model.decision_function(rows), by_hand, atol=1e-10)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_bare_array_is_validated_like_any_table():
+    X, y = blobs(30)
+    model = nsl.SVC().fit(pd.DataFrame(X).add_prefix("x"), y)
+    with pytest.warns(UserWarning, match="feature names"):
+        model.predict(X)
+    assert not hasattr(model.fit(X, y), "feature_names_in_")
+    for rows, message in ((X[:, 1:].copy(), "4 features"), (np.full((1, 5), np.inf), "infinity")):
+        with pytest.raises(ValueError, match=message):
+            model.predict(rows)
+    far = model.decision_function(np.full((1, 5), 1e200))
+    assert far == pytest.approx(model.intercept_)
+
+
 @each_formulation
 def test_the_iteration_cap_warns(model, extra):
     with pytest.warns(ConvergenceWarning, match="max_iter"):

@@ -47,6 +47,30 @@ def test_svm(problem):
     assert_objective_is_the_models(model, X, y, weights)
 
 
+@given(problems(), st.integers(2, 4), st.sampled_from([1e-6, 200]))
+def test_pairs_solved_in_one_call(problem, n_classes, cache_size):
+    """A coarser tolerance takes another route, and the smaller cache holds two rows."""
+    X, _, weights, _, params, _ = problem
+    y, model = np.arange(len(X)) % n_classes, nsl.SVC(**params | {"tol": 1e-4})
+    reference = clone(model).set_params(solver="cvxpy").fit(X, y, sample_weight=weights)
+    model.set_params(cache_size=cache_size).fit(X, y, sample_weight=weights)
+    assert model.violation_ <= model.tol
+    gap = model.tol * model.C * weights.sum() * (n_classes - 1)
+    assert model.objective_ == pytest.approx(reference.objective_, abs=gap)
+    if n_classes == 2:
+        assert np.ptp(model.decision_function(X) - reference.decision_function(X)) < 2e-2
+        assert_objective_is_the_models(model, X, y, weights)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
+@pytest.mark.parametrize(("n_features", "gap"), [(3, 0.5), (3, 4), (41, 0.2), (41, 2)])
+def test_a_pair_is_finished_from_where_its_first_attempt_stopped(kernel, n_features, gap):
+    X, y = blobs(1300, n_features, n_classes=3, gap=gap)
+    quick, exact = (nsl.SVC(10, kernel=kernel, coef0=1, tol=tol).fit(X, y) for tol in (1e-4, 1e-7))
+    assert quick.objective_ == pytest.approx(exact.objective_, abs=2e-3 * len(exact.support_))
+    np.testing.assert_allclose(quick._pairwise_values(X), exact._pairwise_values(X), atol=2e-2)
+
+
 @given(problems(), st.sampled_from([0.01, 1, 10]), st.sampled_from([0, 0.05, 2]))
 def test_universum(problem, weight, epsilon):
     X, y, weights, pool, params, _ = problem

@@ -28,7 +28,7 @@ def test_eight_processes_compile_at_once(tmp_path):
     for dtypes in (["float32", "float64"] * 4, ["float32", "float64"]):
         processes = [start(KERNEL, dtype, NUMBA_CACHE_DIR=str(tmp_path)) for dtype in dtypes]
         assert [process.wait() for process in processes] == [0] * len(dtypes)
-    assert len(list(tmp_path.rglob("*_apply_polynomial*.nbc"))) == 2
+    assert len(list(tmp_path.rglob("kernel._apply-*.nbc"))) == 2
 
 
 def test_it_runs_where_no_folder_is_writable():
