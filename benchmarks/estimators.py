@@ -4,10 +4,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from os import environ
 
+import cvxpy as cp
 import numpy as np
 from sklearn import svm
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 
 import nsl
@@ -17,7 +20,25 @@ from nsl.datasets.mnist import load_digits
 
 PAIRS = [(5, 8), (4, 9), (3, 7)]
 GRID = {"C": [0.1, 1, 10, 100, 1000], "gamma": [0.002, 0.005, 0.01, 0.02, 0.05]}
-FIRST_FIT = "import numpy; from {} import SVC; SVC().fit(numpy.eye(1000, 100), [0, 1] * 500)"
+FIRST_FIT = """
+import time; start = time.perf_counter()
+import numpy; from {} import SVC; SVC().fit(numpy.eye(1000, 100), [0, 1] * 500)
+print(time.perf_counter() - start)
+"""
+
+
+def plus_by_cvxpy(X, X_privileged, y, C, penalty):
+    """Return SVM+'s f on X, from the dual program: cvxpy takes far longer over the primal."""
+    K, K_star = (
+        rbf_kernel(rows, gamma=1 / (rows.shape[1] * rows.var())) for rows in (X, X_privileged)
+    )
+    signs = np.where(y == y.max(), 1.0, -1.0)
+    coef, excess = cp.Variable(len(y)), cp.Variable(len(y))
+    alpha, balance = cp.multiply(signs, coef), cp.sum(coef) == 0
+    norms = cp.quad_form(coef, K, True) + cp.quad_form(excess, K_star / penalty, True)
+    constraints = [balance, cp.sum(excess) == 0, alpha >= 0, alpha <= excess + C]
+    cp.Problem(cp.Minimize(norms / 2 - cp.sum(alpha)), constraints).solve(solver=cp.CLARABEL)
+    return K @ coef.value + balance.dual_value
 
 
 def comparisons(pair):
@@ -26,13 +47,11 @@ def comparisons(pair):
     small, tasked = thumbnails(X[:1000]), np.column_stack([np.arange(1000) % 4, X[:1000]])
 
     def timed(model, rows, **fit_params):
-        runs = (
-            1 if isinstance(model, GridSearchCV) or getattr(model, "solver", "") == "cvxpy" else 3
-        )
+        runs = 1 if isinstance(model, GridSearchCV) else 3
         return measure(lambda: model.fit(rows, y[: len(rows)], **fit_params), runs=runs)
 
-    def apart(ours, theirs, rows=X_test):
-        values = [timing.result.decision_function(rows) for timing in (ours, theirs)]
+    def apart(ours, theirs):
+        values = [timing.result.decision_function(X_test) for timing in (ours, theirs)]
         return f"{np.abs(np.subtract(*values)).max():.0e}"
 
     peer = {n: timed(svm.SVC(C=10), X[:n]) for n in (1000, 1966, 3000, 4000)}
@@ -54,12 +73,41 @@ def comparisons(pair):
     yield "T-SVM, 100 + 1,866 (peer: all labeled)", 1.5, ours, peer[1966], ""
     ours = timed(nsl.SVCPlus(C=10), small, X_privileged=X[:1000])
     yield "SVM+, 1,000 rows", "1/2", ours, peer[1000], ""
-    ours, theirs = (
-        timed(nsl.SVCPlus(C=10, correcting_penalty=0.01, solver=name), small, X_privileged=X[:1000])
-        for name in ("auto", "cvxpy")
-    )
-    yield "SVM+, penalty 0.01 (peer: cvxpy)", 5, ours, theirs, apart(ours, theirs, small)
+    ours = timed(nsl.SVCPlus(C=10, correcting_penalty=0.01), small, X_privileged=X[:1000])
+    theirs = measure(lambda: plus_by_cvxpy(small, X[:1000], y[:1000], 10, 0.01))
+    difference = np.abs(ours.result.decision_function(small) - theirs.result).max()
+    yield "SVM+, penalty 0.01 (peer: cvxpy)", 5, ours, theirs, f"{difference:.0e}"
     yield "SVM+MTL, 1,000 rows, 4 tasks", 1, timed(nsl.MultiTaskSVC(C=10), tasked), peer[1000], ""
+
+
+def every_estimator():
+    X, y, _, _ = load_digits(PAIRS[0])
+    X, y, new, pool = X[:1000], y[:1000], X[:10_000], (X[1000:3000],)
+
+    def tasked(rows):
+        return np.column_stack([np.arange(len(rows)) % 4, rows])
+
+    for model, rows, fit_params in (
+        (svm.SVC(C=10), np.asarray, {}),
+        (nsl.SVC(C=10), np.asarray, {}),
+        (nsl.UniversumSVC(C=10), np.asarray, {}),
+        (nsl.TransductiveSVC(C=10), np.asarray, {"X_unlabeled": pool}),
+        (nsl.SelfLearning(), np.asarray, {"X_unlabeled": pool}),
+        (nsl.SVCPlus(C=10), thumbnails, {"X_privileged": X}),
+        (nsl.MultiTaskSVC(C=10), tasked, {}),
+        (nsl.PerTask(nsl.SVC(C=10)), tasked, {}),
+        (
+            nsl.ImportanceWeighted(nsl.SVC(C=10)),
+            np.asarray,
+            {"importance": np.linspace(1, 2, 1000)},
+        ),
+        (nsl.Recentred(nsl.SVC(C=10)), np.asarray, {"X_target": pool}),
+        (nsl.LeastSquaresLDA(), np.asarray, {}),
+    ):
+        fit = measure(partial(model.fit, rows(X), y, **fit_params), runs=2)
+        predict = measure(partial(model.predict, rows(new)), runs=2)
+        name = f"{type(model).__module__.partition('.')[0]} `{type(model).__name__}`"
+        yield name, duration(fit.seconds), duration(predict.seconds)
 
 
 def first_fits():
@@ -69,10 +117,10 @@ def first_fits():
             ("Once compiled", "nsl", "1.5 s"),
             ("scikit-learn's SVC", "sklearn.svm", ""),
         ):
-            start = time.perf_counter()
             command = [sys.executable, "-c", FIRST_FIT.format(module)]
-            subprocess.run(command, env=environ | {"NUMBA_CACHE_DIR": cache}, check=True)
-            yield name, duration(time.perf_counter() - start), target
+            start = time.perf_counter()
+            seconds = subprocess.check_output(command, env=environ | {"NUMBA_CACHE_DIR": cache})
+            yield name, duration(float(seconds)), target, duration(time.perf_counter() - start)
 
 
 def main():
@@ -92,4 +140,7 @@ def main():
     ratios = [f"Ratio, {first} v {second}" for first, second in PAIRS]
     header = ["Work", "nsl", "Peer", *ratios, "Target", "Largest difference in f"]
     print_table("Formulations on MNIST", header, rows())
-    print_table("Import and first fit in a new process", ["When", "Time", "Target"], first_fits())
+    print_table("Every estimator", ["Estimator", "`fit`", "`predict`"], every_estimator())
+    print_table(
+        "A new process", ["When", "Import and first fit", "Target", "Start to exit"], first_fits()
+    )

@@ -130,8 +130,18 @@ def main() -> None:
         "SVC: times as fast as each peer", [*Cell._fields, "fit", "predict", *columns], rows()
     )
     summary = (
-        (name, step, f"{np.exp(np.log(ratios).mean()):.1f}", f"{min(ratios):.2f}")
+        (
+            name,
+            step,
+            f"{np.exp(np.log(ratios).mean()):.1f}",
+            f"{min(ratios):.2f}",
+            f"{np.sum(np.array(ratios) >= 10)} of {len(ratios)}",
+        )
         for name, peer in peers.items()
         for step, ratios in (("fit", peer.fit_ratios), ("predict", peer.predict_ratios))
     )
-    print_table("Over all cells", ["Peer", "Step", "Geometric mean", "Worst"], summary)
+    print_table(
+        "Over all cells",
+        ["Peer", "Step", "Geometric mean", "Worst", "Cells at 10 or more"],
+        summary,
+    )
