@@ -53,7 +53,7 @@ class Kernel:
         """Whether rows may be centred: for a linear kernel, that only moves the intercept."""
         return self.name in ("linear", "rbf")
 
-    def points(self, X: Matrix, dtype: Any = np.float64) -> Points:
+    def points(self, X: Matrix, dtype: Any = np.float64) -> SplitPoints | OpaquePoints:
         """Prepare the rows of X for this kernel."""
         if callable(self.name):
             return OpaquePoints(X, self.name)

@@ -32,9 +32,6 @@ class Points(Protocol):
     def take(self, rows: Array) -> Self:
         """Return some of the rows."""
 
-    def like(self, X: Matrix) -> Self:
-        """Prepare other rows in the same way, so that they can be multiplied with these."""
-
     def inner(self, other: Self, out: Array | None = None) -> Array:
         """Return the inner products of these rows (axis 0) with the other's (axis 1).
 

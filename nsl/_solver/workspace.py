@@ -98,13 +98,11 @@ class Workspace:
     def _prepared(self, kernel: Kernel, precise: bool) -> Points:
         key = (kernel.name if callable(kernel.name) else kernel.centred, precise)
         if key not in self._points:
-            dtype = np.float64 if precise else np.float32
-            self._points[key] = (
-                SplitPoints.of(self.X, self._layout, dtype)
-                if kernel.centred
-                else kernel.points(self.X, dtype)
-            )
+            self._points[key] = self._prepare(kernel, self.X, np.float64 if precise else np.float32)
         return self._points[key]
+
+    def _prepare(self, kernel: Kernel, X: Matrix, dtype: Any) -> Points:
+        return SplitPoints.of(X, self._layout, dtype) if kernel.centred else kernel.points(X, dtype)
 
     def _build(self, kernel: Kernel, precise: bool) -> Gram:
         key, n_rows = (kernel, precise), self.X.shape[0]

@@ -1,5 +1,6 @@
 """Generators of a Universum from the labeled rows."""
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -13,7 +14,9 @@ from sklearn.utils._param_validation import Interval
 
 from nsl._labels import encode_labels
 from nsl._matrices import AS_MATRIX, stack
-from nsl._typing import Matrix, Table
+from nsl._solver.averages import averaged, with_averages
+from nsl._solver.workspace import Workspace
+from nsl._typing import Array, Matrix, Table
 from nsl._voting import class_pairs
 
 
@@ -46,15 +49,22 @@ class UniversumGenerator(BaseEstimator):
         """
         X = check_array(X, input_name="X", **AS_MATRIX)
         classes, labels = encode_labels(y, X.shape[0])
-        return stack(*self._draw_by_pair([X[labels == k] for k in range(len(classes))]))
+        by_class = [X[labels == k] for k in range(len(classes))]
+        return stack(*self._by_pair(self._draw, by_class))
 
-    def _draw_by_pair(self, by_class: list[Matrix]) -> list[Matrix]:
+    def _extend(self, space: Workspace, by_class: list[Array]) -> tuple[Workspace, list[int]]:
+        """Return the workspace with rows drawn from its own added, and their number by pair."""
+        pools = self._by_pair(self._draw, [space.X[rows] for rows in by_class])
+        extended = Workspace(stack(space.X, *pools), space.max_bytes, space.demand)
+        return extended, [pool.shape[0] for pool in pools]
+
+    def _by_pair(self, draw: Callable[..., Matrix], by_class: list[Matrix]) -> list[Matrix]:
         self._validate_params()
         random = check_random_state(self.random_state)
         pairs = class_pairs(len(by_class))
         shares = np.array_split(np.arange(self.n_samples), len(pairs))
         return [
-            self._draw(by_class[first], by_class[second], len(share), random)
+            draw(by_class[first], by_class[second], len(share), random)
             for (first, second), share in zip(pairs, shares, strict=True)
         ]
 
@@ -74,10 +84,11 @@ class RandomAveraging(UniversumGenerator):
     """
 
     def _draw(self, first: Matrix, second: Matrix, n_rows: int, random: RandomState) -> Matrix:
-        rows = _sample(first, n_rows, random)
-        rows += _sample(second, n_rows, random)
-        rows *= 0.5
-        return rows
+        return averaged(*_sample_pairs(first, second, n_rows, random))
+
+    def _extend(self, space: Workspace, by_class: list[Array]) -> tuple[Workspace, list[int]]:
+        parents = [np.column_stack(pairs) for pairs in self._by_pair(_sample_pairs, by_class)]
+        return with_averages(space, np.vstack(parents)), list(map(len, parents))
 
 
 class PixelMixing(UniversumGenerator):
@@ -92,7 +103,7 @@ class PixelMixing(UniversumGenerator):
     """
 
     def _draw(self, first: Matrix, second: Matrix, n_rows: int, random: RandomState) -> Matrix:
-        first, second = _sample(first, n_rows, random), _sample(second, n_rows, random)
+        first, second = _sample_pairs(first, second, n_rows, random)
         if not sparse.issparse(first):
             return np.where(random.randint(2, size=first.shape, dtype=bool), first, second)
         chosen = (first != second).astype(first.dtype)
@@ -128,5 +139,5 @@ class EmpiricalDistribution(UniversumGenerator):
         return type(X)((values, places), shape=(n_rows, X.shape[1]))
 
 
-def _sample(X: Matrix, n_rows: int, random: RandomState) -> Matrix:
-    return X[random.randint(X.shape[0], size=n_rows)]
+def _sample_pairs(first: Matrix, second: Matrix, n_rows: int, random: RandomState) -> list[Matrix]:
+    return [X[random.randint(X.shape[0], size=n_rows)] for X in (first, second)]

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nsl._folds import Params
-from nsl._matrices import stack
 from nsl._solver.dual import Dual, Solution
 from nsl._solver.kernel import Kernel
 from nsl._solver.workspace import Demand, Workspace
@@ -153,12 +152,9 @@ class UniversumSVC(KernelMachine):
         if examples.pool_rows is not None:
             return examples.space, [examples.pool_rows] * fold.n_pairs
         generator = RandomAveraging() if self.universum is None else self.universum
-        by_class = [examples.X[fold.rows[fold.labels == k]] for k in range(len(examples.classes))]
-        pools = generator._draw_by_pair(by_class)
-        space = Workspace(
-            stack(examples.X, *pools), examples.space.max_bytes, examples.space.demand
-        )
-        ends = np.cumsum([len(examples.labels)] + [pool.shape[0] for pool in pools])
+        by_class = [fold.rows[fold.labels == k] for k in range(len(examples.classes))]
+        space, sizes = generator._extend(examples.space, by_class)
+        ends = np.cumsum([len(examples.labels), *sizes])
         return space, [np.arange(*span) for span in pairwise(ends)]
 
     def _solve_pair(

@@ -80,6 +80,20 @@ def test_universum(problem, weight, epsilon):
     assert_objective_is_the_models(model, X, y, weights, model.C * weight * excess)
 
 
+@pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, lambda X: X + 30])
+def test_averages_are_looked_up_as_if_they_were_given(kernel, form):
+    X, y = blobs(90, n_features=60, gap=0.2)
+    X, generator = form(X * (X > 0)), nsl.RandomAveraging(400)
+    params = {"kernel": kernel, "universum_weight": 1, "coef0": 1, "gamma": 1e-3}
+    given = nsl.UniversumSVC(tol=1e-6, **params).fit(X, y, X_universum=generator.generate(X, y))
+    for tol, error in ((1e-5, 1e-3), (1e-3, 2e-2)):
+        drawn = nsl.UniversumSVC(universum=generator, tol=tol, **params).fit(X, y)
+        np.testing.assert_allclose(
+            drawn.decision_function(X), given.decision_function(X), atol=error
+        )
+
+
 @given(
     problems(),
     st.sampled_from([1e-3, 1, 1e3]),
