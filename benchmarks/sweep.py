@@ -120,7 +120,7 @@ def main() -> None:
 
     def rows() -> Any:
         for cell in cells():
-            run("nsl", cell._replace(rows=min(cell.rows, 1000)))  # Compiles.
+            run("nsl", cell)  # Compiles.
             ours = run("nsl", cell)
             times = (duration(ours.fit), duration(ours.predict))
             yield (*cell, *times, *(peer.compare(cell, ours) for peer in peers.values()))

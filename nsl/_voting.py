@@ -24,6 +24,7 @@ def vote(values: Array, n_classes: int) -> Array:
     if n_classes == 2:
         return values[..., 0]
     sides = _sides(n_classes)
+    single_sides = sides.astype(np.float32)
     by_pair = values.reshape(-1, sides.shape[1]).T
     scores = np.empty((n_classes, by_pair.shape[1]))
     step = max(_BLOCK_ENTRIES // len(by_pair), 1)
@@ -31,7 +32,7 @@ def vote(values: Array, n_classes: int) -> Array:
         block = by_pair[:, start : start + step]
         margins = sides @ block
         margins /= 3 * np.abs(margins) + 3
-        margins += np.matmul(sides, block > 0, dtype=np.float32)
+        margins += single_sides @ (block > 0)
         scores[:, start : start + step] = margins
     scores += (sides < 0).sum(axis=1, keepdims=True)
     return scores.T.reshape(*values.shape[:-1], n_classes)

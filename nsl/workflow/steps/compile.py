@@ -28,3 +28,6 @@ def run() -> None:
     ]
     for estimator, fit_params in cases:
         SearchCV(estimator, {"C": [1, 10]}, cv=2).fit(X, y, **fit_params).predict(X)
+    wide = np.tile(X, (4, 12))  # Large enough for single precision, and for BLAS.
+    for estimator in (SVC(), UniversumSVC()):
+        estimator.fit(wide, np.tile(y, 4)).predict(wide)
