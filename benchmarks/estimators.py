@@ -4,8 +4,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from functools import partial
 from os import environ
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -14,8 +16,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 
 import nsl
-from benchmarks.harness import duration, measure, print_table
+from benchmarks.harness import Timing, duration, measure, print_table
 from benchmarks.problems import thumbnails
+from nsl._typing import Array
 from nsl.datasets.mnist import load_digits
 
 PAIRS = [(5, 8), (4, 9), (3, 7)]
@@ -27,7 +30,7 @@ print(time.perf_counter() - start)
 """
 
 
-def plus_by_cvxpy(X, X_privileged, y, C, penalty):
+def plus_by_cvxpy(X: Array, X_privileged: Array, y: Array, C: float, penalty: float) -> Array:
     """Return SVM+'s f on X, from the dual program: cvxpy takes far longer over the primal."""
     K, K_star = (
         rbf_kernel(rows, gamma=1 / (rows.shape[1] * rows.var())) for rows in (X, X_privileged)
@@ -41,16 +44,16 @@ def plus_by_cvxpy(X, X_privileged, y, C, penalty):
     return K @ coef.value + balance.dual_value
 
 
-def comparisons(pair):
+def comparisons(pair: tuple[int, int]) -> Iterator[tuple[str, float | str, Timing, Timing, str]]:
     """Yield the work, its target ratio, our timing and the peer's, and their largest difference."""
     X, y, X_test, _ = load_digits(pair)
     small, tasked = thumbnails(X[:1000]), np.column_stack([np.arange(1000) % 4, X[:1000]])
 
-    def timed(model, rows, **fit_params):
+    def timed(model: Any, rows: Array, **fit_params: Array) -> Timing:
         runs = 1 if isinstance(model, GridSearchCV) else 3
         return measure(lambda: model.fit(rows, y[: len(rows)], **fit_params), runs=runs)
 
-    def apart(ours, theirs):
+    def apart(ours: Timing, theirs: Timing) -> str:
         values = [timing.result.decision_function(X_test) for timing in (ours, theirs)]
         return f"{np.abs(np.subtract(*values)).max():.0e}"
 
@@ -80,11 +83,11 @@ def comparisons(pair):
     yield "SVM+MTL, 1,000 rows, 4 tasks", 1, timed(nsl.MultiTaskSVC(C=10), tasked), peer[1000], ""
 
 
-def every_estimator():
+def every_estimator() -> Iterator[tuple[str, ...]]:
     X, y, _, _ = load_digits(PAIRS[0])
     X, y, new, pool = X[:1000], y[:1000], X[:10_000], (X[1000:3000],)
 
-    def tasked(rows):
+    def tasked(rows: Array) -> Array:
         return np.column_stack([np.arange(len(rows)) % 4, rows])
 
     for model, rows, fit_params in (
@@ -110,7 +113,7 @@ def every_estimator():
         yield name, duration(fit.seconds), duration(predict.seconds)
 
 
-def first_fits():
+def first_fits() -> Iterator[tuple[str, ...]]:
     with tempfile.TemporaryDirectory() as cache:
         for name, module, target in (
             ("First ever, with compilation", "nsl", "20 s"),
@@ -123,8 +126,8 @@ def first_fits():
             yield name, duration(float(seconds)), target, duration(time.perf_counter() - start)
 
 
-def main():
-    def rows():
+def main() -> None:
+    def rows() -> Iterator[tuple[Any, ...]]:
         for same_work in zip(*map(comparisons, PAIRS), strict=True):
             work, target, ours, theirs, difference = same_work[0]
             ratios = (f"{peer.seconds / own.seconds:.3g}" for _, _, own, peer, _ in same_work)

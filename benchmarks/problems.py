@@ -4,13 +4,15 @@ import numpy as np
 from scipy import sparse
 from skimage.transform import resize
 
+from nsl._typing import Array, Matrix
 
-def thumbnails(X):
+
+def thumbnails(X: Array) -> Array:
     """Return MNIST rows at 10 x 10 pixels."""
     return resize(X.reshape(-1, 28, 28), (len(X), 10, 10)).reshape(len(X), -1)
 
 
-def documents(n_rows, n_words=50_000, length=100):
+def documents(n_rows: int, n_words: int = 50_000, length: int = 100) -> tuple[Matrix, Array]:
     """Return two topics that favour different words of one Zipf vocabulary, and their labels."""
     random = np.random.default_rng(0)
     y = np.arange(n_rows) % 2
@@ -22,7 +24,7 @@ def documents(n_rows, n_words=50_000, length=100):
     return sparse.csr_array((np.full(words.size, length**-0.5), places), (n_rows, n_words)), y
 
 
-def molecules(n_rows=2543, n_features=139_351):
+def molecules(n_rows: int = 2543, n_features: int = 139_351) -> tuple[Matrix, Array]:
     """Return binary rows of 1% density, the shape of the KDD Cup 2001 thrombin task."""
     X = sparse.random_array((n_rows, n_features), density=0.01, format="csr", rng=0).ceil()
     scores = X[:, :1000].sum(axis=1)

@@ -1,10 +1,12 @@
 """Time and peak memory on large problems, each in a process of its own. One thread."""
 
 import resource
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn import svm
@@ -12,50 +14,59 @@ from sklearn import svm
 import nsl
 from benchmarks.harness import duration, measure, print_table
 from benchmarks.problems import documents, molecules, thumbnails
+from nsl._typing import Array, Matrix
 from nsl.datasets.mnist import load_digits
 
 MEMORY_CAP = 2 * 2**30
 
+#: A model, its rows and labels, and further arguments of ``fit``.
+Case = tuple[Any, Matrix, Array, dict[str, Any]]
 
-def parity(n_rows):
+
+def parity(n_rows: int) -> tuple[Array, Array]:
     X, y, _, _ = load_digits()
     return X if n_rows == len(X) else X[:n_rows].copy(), y[:n_rows] % 2
 
 
-def plain(n_rows, estimator=nsl.SVC):
+def plain(n_rows: int, estimator: type = nsl.SVC) -> Case:
     return estimator(C=10), *parity(n_rows), {}
 
 
-def search(n_rows):
+def search(n_rows: int) -> Case:
     grid = {"C": [1, 10], "gamma": [0.01, 0.03]}
     return nsl.SearchCV(nsl.SVC(), grid), *parity(n_rows), {}
 
 
-def wide_search(n_rows):
+def wide_search(n_rows: int) -> Case:
     X = np.random.default_rng(0).random((n_rows, 2714))
     return nsl.SearchCV(nsl.UniversumSVC()), X, np.arange(n_rows) % 2, {}
 
 
-def universum(n_rows, n_pool):
+def universum(n_rows: int, n_pool: int) -> Case:
     return nsl.UniversumSVC(C=10, universum=nsl.RandomAveraging(n_pool)), *parity(n_rows), {}
 
 
-def transductive(n_rows, n_pool, data=parity, kernel="rbf"):
+def transductive(
+    n_rows: int,
+    n_pool: int,
+    data: Callable[[int], tuple[Matrix, Array]] = parity,
+    kernel: str = "rbf",
+) -> Case:
     X, y = data(n_rows + n_pool)
     model = nsl.TransductiveSVC(C=10, kernel=kernel)
     return model, X[:n_rows], y[:n_rows], {"X_unlabeled": (X[n_rows:],)}
 
 
-def self_learning(n_rows, n_pool):
+def self_learning(n_rows: int, n_pool: int) -> Case:
     return nsl.SelfLearning(), *transductive(n_rows, n_pool)[1:]
 
 
-def plus(n_rows):
+def plus(n_rows: int) -> Case:
     X, y = parity(n_rows)
     return nsl.SVCPlus(C=10), thumbnails(X), y, {"X_privileged": X}
 
 
-def multitask(n_rows):
+def multitask(n_rows: int) -> Case:
     X, y = parity(n_rows)
     return nsl.MultiTaskSVC(C=10), np.column_stack([np.arange(n_rows) % 6, X]), y, {}
 
@@ -89,7 +100,7 @@ CASES = {
 }
 
 
-def run(name):
+def run(name: str) -> tuple[str, str, str]:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     make, *arguments = CASES[name]
     model, X, y, fit_params = make(*arguments)
@@ -103,6 +114,6 @@ def run(name):
     return name, duration(seconds), f"{peak_kb / 1024:.0f} MB"
 
 
-def main(names=CASES):
+def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
-        print_table("Scale", ["Fit", "Time", "Peak memory"], processes.map(run, names))
+        print_table("Scale", ["Fit", "Time", "Peak memory"], processes.map(run, CASES))
