@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import overload
 
 from nsl._solver.jit import compiled, inlined
-from nsl._solver.points import Layout, OpaquePoints, Points, SplitPoints
+from nsl._solver.points import SINGLE_RANGE, Layout, OpaquePoints, Points, SplitPoints
 from nsl._typing import Array, Matrix
 
 #: Kernel values are computed about this many at a time: enough for BLAS, few enough to stay cached.
@@ -89,6 +89,8 @@ class Kernel:
                 scale = longest
         if not scale < 1e150:
             raise ValueError("The kernel overflows on these rows. Scale them, or lower gamma.")
+        if points.dtype == np.float32 and scale > SINGLE_RANGE[1]:
+            return math.inf  # However small the coefficients, such values could overflow.
         return float(scale) * float(np.finfo(points.dtype).eps)
 
 

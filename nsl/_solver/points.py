@@ -19,8 +19,8 @@ from nsl._typing import Array, Matrix
 
 # BLAS beats a sparse product on columns with at least this share of non-zeros.
 _DENSE_FROM = 0.15
-# Squared lengths that single precision can multiply and add without leaving its range.
-_SINGLE_RANGE = (1e-20, 1e20)
+#: Squared lengths that single precision can multiply and add without leaving its range.
+SINGLE_RANGE = (1e-20, 1e20)
 
 
 class Points(Protocol):
@@ -75,7 +75,7 @@ class SplitPoints:
     def of(cls, X: Matrix, layout: Layout, dtype: Any = np.float64) -> Self:
         """Prepare X, in double precision if it would not survive `dtype`."""
         points = cls._split(X, layout, dtype)
-        if dtype == np.float64 or _SINGLE_RANGE[0] < points.squared_norms.max() < _SINGLE_RANGE[1]:
+        if dtype == np.float64 or SINGLE_RANGE[0] < points.squared_norms.max() < SINGLE_RANGE[1]:
             return points
         return cls._split(X, layout, np.float64)
 

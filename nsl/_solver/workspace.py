@@ -64,9 +64,9 @@ class Workspace:
     def dense_points(self, kernel: Kernel) -> SplitPoints:
         """Return the rows behind the Gram matrix, with no column kept sparse."""
         origin = self._origin if kernel.centred else np.zeros(self.X.shape[1])
-        return SplitPoints.of(
-            self.X, Layout.all_dense(origin), np.float64 if self._is_tiny else np.float32
-        )
+        prepare = partial(SplitPoints.of, self.X, Layout.all_dense(origin))
+        points = prepare(np.float64 if self._is_tiny else np.float32)
+        return prepare(np.float64) if _is_too_coarse(kernel, points) else points
 
     def shifts(self, kernel: Kernel, rows: Array) -> Array:
         """Return what each unit of coefficient adds under the true kernel, where rows are not
@@ -109,7 +109,7 @@ class Workspace:
         if kernel.name == "linear" and self._is_tall:
             return self._linear_gram
         points = self._prepared(kernel, precise)
-        if not precise and kernel.rounding(points) > MAX_SINGLE_ROUNDING:
+        if _is_too_coarse(kernel, points):
             return self.gram(kernel, True)
         n_bytes = n_rows**2 * points.dtype.itemsize
         if n_bytes > self.max_bytes or (
@@ -153,6 +153,10 @@ class Workspace:
             del self._kept[next(iter(self._kept))]
         self._kept[key] = (build(), n_bytes)
         return self._kept[key][0]
+
+
+def _is_too_coarse(kernel: Kernel, points: Points) -> bool:
+    return points.dtype == np.float32 and kernel.rounding(points) > MAX_SINGLE_ROUNDING
 
 
 @compiled

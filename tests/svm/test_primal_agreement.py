@@ -204,6 +204,15 @@ def test_the_sparse_linear_solver():
     assert_agrees(model, X[:100], y[:100], X, X_unlabeled=X[100:])
 
 
+@pytest.mark.parametrize("n_features", [4, 70])
+def test_a_kernel_beyond_the_range_of_single_precision(n_features):
+    X, y = blobs(600, n_features, gap=4)
+    X, params = 1e4 * X, {"kernel": "poly", "gamma": 1, "degree": 5}
+    model, exact = (nsl.SVC(tol=tol, **params).fit(X, y) for tol in (1e-3, 1e-6))
+    by_hand = (X @ exact.support_vectors_.T) ** 5 @ exact.dual_coef_[0] + exact.intercept_
+    np.testing.assert_allclose(model.decision_function(X), by_hand, atol=2e-2)
+
+
 def test_single_precision_gives_way_where_it_would_show():
     X, y = blobs(300, n_features=80, gap=0.1)
     X[::4] += 1000 * np.sign(X[0])  # A far cluster, which centring cannot remove.
