@@ -17,7 +17,7 @@ from sklearn.model_selection import GridSearchCV
 
 import nsl
 from benchmarks.harness import Timing, duration, measure, print_table
-from benchmarks.problems import thumbnails
+from benchmarks.problems import thumbnails, with_tasks
 from nsl._typing import Array
 from nsl.datasets.mnist import load_digits
 
@@ -47,7 +47,7 @@ def plus_by_cvxpy(X: Array, X_privileged: Array, y: Array, C: float, penalty: fl
 def comparisons(pair: tuple[int, int]) -> Iterator[tuple[str, float | str, Timing, Timing, str]]:
     """Yield the work, its target ratio, our timing and the peer's, and their largest difference."""
     X, y, X_test, _ = load_digits(pair)
-    small, tasked = thumbnails(X[:1000]), np.column_stack([np.arange(1000) % 4, X[:1000]])
+    small, tasked = thumbnails(X[:1000]), with_tasks(X[:1000])
 
     def timed(model: Any, rows: Array, **fit_params: Array) -> Timing:
         runs = 1 if isinstance(model, GridSearchCV) else 3
@@ -87,9 +87,6 @@ def every_estimator() -> Iterator[tuple[str, ...]]:
     X, y, _, _ = load_digits(PAIRS[0])
     X, y, new, pool = X[:1000], y[:1000], X[:10_000], (X[1000:3000],)
 
-    def tasked(rows: Array) -> Array:
-        return np.column_stack([np.arange(len(rows)) % 4, rows])
-
     for model, rows, fit_params in (
         (svm.SVC(C=10), np.asarray, {}),
         (nsl.SVC(C=10), np.asarray, {}),
@@ -97,8 +94,8 @@ def every_estimator() -> Iterator[tuple[str, ...]]:
         (nsl.TransductiveSVC(C=10), np.asarray, {"X_unlabeled": pool}),
         (nsl.SelfLearning(), np.asarray, {"X_unlabeled": pool}),
         (nsl.SVCPlus(C=10), thumbnails, {"X_privileged": X}),
-        (nsl.MultiTaskSVC(C=10), tasked, {}),
-        (nsl.PerTask(nsl.SVC(C=10)), tasked, {}),
+        (nsl.MultiTaskSVC(C=10), with_tasks, {}),
+        (nsl.PerTask(nsl.SVC(C=10)), with_tasks, {}),
         (
             nsl.ImportanceWeighted(nsl.SVC(C=10)),
             np.asarray,

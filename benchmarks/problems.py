@@ -12,6 +12,11 @@ def thumbnails(X: Array) -> Array:
     return resize(X.reshape(-1, 28, 28), (len(X), 10, 10)).reshape(len(X), -1)
 
 
+def with_tasks(X: Array, n_tasks: int = 4) -> Array:
+    """Return X behind a column that deals its rows out to the tasks."""
+    return np.column_stack([np.arange(len(X)) % n_tasks, X])
+
+
 def documents(n_rows: int, n_words: int = 50_000, length: int = 100) -> tuple[Matrix, Array]:
     """Return two topics that favour different words of one Zipf vocabulary, and their labels."""
     random = np.random.default_rng(0)

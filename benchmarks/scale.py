@@ -13,7 +13,7 @@ from sklearn import svm
 
 import nsl
 from benchmarks.harness import duration, measure, print_table
-from benchmarks.problems import documents, molecules, thumbnails
+from benchmarks.problems import documents, molecules, thumbnails, with_tasks
 from nsl._typing import Array, Matrix
 from nsl.datasets.mnist import load_digits
 
@@ -68,7 +68,7 @@ def plus(n_rows: int) -> Case:
 
 def multitask(n_rows: int) -> Case:
     X, y = parity(n_rows)
-    return nsl.MultiTaskSVC(C=10), np.column_stack([np.arange(n_rows) % 6, X]), y, {}
+    return nsl.MultiTaskSVC(C=10), with_tasks(X, 6), y, {}
 
 
 CASES = {

@@ -197,8 +197,9 @@ def _diagonal(source: Source) -> Array:
         for i in range(len(diagonal)):
             diagonal[i] = values[i, i]
         return diagonal
-    for k in range(len(values) * (not formula.is_rbf)):  # To an RBF, every point is at the origin.
-        for i in range(len(diagonal)):
-            diagonal[i] += values[k, i] ** 2
+    if not formula.is_rbf:  # To an RBF, every point might as well be at the origin.
+        for k in range(len(values)):
+            for i in range(len(diagonal)):
+                diagonal[i] += values[k, i] ** 2
     apply_to_row(diagonal, formula, diagonal.dtype.type(0), np.zeros_like(diagonal))
     return diagonal

@@ -1,5 +1,7 @@
 """Evaluate a fitted kernel expansion on new rows, in bounded memory."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
@@ -40,26 +42,31 @@ def expand(kernel: Kernel, vectors: Matrix, coef: Array, X: Matrix) -> Array:
         points = kernel.points(vectors)
     coef = np.ascontiguousarray(coef, points.dtype)
     width = vectors.shape[0] if sparse.issparse(X) else max(vectors.shape)
-    step = max(_BLOCK_ENTRIES // width, _MIN_ROWS)
-    values = np.empty((len(coef), X.shape[0]))
-    for start in range(0, X.shape[0], step):
-        rows = slice(start, start + step)
-        values[:, rows] = coef @ kernel.between(points.like(_part(X, rows)), points).T
-    return values.T
+
+    def evaluate(rows: Matrix) -> Array:
+        return coef @ kernel.between(points.like(rows), points).T
+
+    return _in_blocks(evaluate, X, len(coef), _BLOCK_ENTRIES // width)
 
 
 def _expand_narrow(kernel: Kernel, vectors: Array, coef: Array, X: Matrix) -> Array:
     origin = vectors.mean(axis=0, dtype=np.float64) * kernel.centred
     points = SplitPoints.of(vectors, Layout.all_dense(origin))
-    model = (kernel.formula(points.dtype), origin, points.dense, kernel.terms(points))
-    coef, step = np.ascontiguousarray(coef), max(_NARROW_ENTRIES // len(vectors), _MIN_ROWS)
-    parts = [
-        narrow.expand(*model, coef, as_dense(_part(X, slice(start, start + step))))
-        for start in range(0, X.shape[0], step)
-    ]
-    return (parts[0] if len(parts) == 1 else np.hstack(parts)).T
+    formula, terms = kernel.formula(points.dtype), kernel.terms(points)
+    coef = np.ascontiguousarray(coef)
+
+    def evaluate(rows: Matrix) -> Array:
+        return narrow.expand(formula, origin, points.dense, terms, coef, as_dense(rows))
+
+    return _in_blocks(evaluate, X, len(coef), _NARROW_ENTRIES // len(vectors))
 
 
-def _part(X: Matrix, rows: slice) -> Matrix:
-    """Return ``X[rows]``, without the copy that SciPy makes even of the whole."""
-    return X if rows.stop - rows.start >= X.shape[0] else X[rows]
+def _in_blocks(evaluate: Callable[[Matrix], Array], X: Matrix, n_outputs: int, step: int) -> Array:
+    """Return ``evaluate(X).T`` in double precision, from about `step` rows at a time."""
+    step = max(step, _MIN_ROWS)
+    if X.shape[0] <= step:  # SciPy would copy even a slice of all rows.
+        return evaluate(X).astype(np.float64, copy=False).T
+    values = np.empty((n_outputs, X.shape[0]))
+    for start in range(0, X.shape[0], step):
+        values[:, start : start + step] = evaluate(X[start : start + step])
+    return values.T

@@ -164,9 +164,10 @@ def _column_totals(X: Array) -> tuple[Array, Array]:
         for k in range(len(first)):
             counts[k] += (1.0 if first[k] != 0 else 0.0) + (1.0 if second[k] != 0 else 0.0)
             sums[k] += np.float64(first[k]) + second[k]
-    for k in range(X.shape[1] * (len(X) % 2)):
-        counts[k] += X[-1, k] != 0
-        sums[k] += X[-1, k]
+    if len(X) % 2:
+        for k in range(X.shape[1]):
+            counts[k] += X[-1, k] != 0
+            sums[k] += X[-1, k]
     return counts, sums
 
 

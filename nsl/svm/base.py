@@ -192,20 +192,19 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         """Solve all pairs at once, or none where the full solver is needed from the start."""
         if self.solver == "cvxpy" or self.tol < MIN_SINGLE_TOL:
             return []
-        space, counts = fold.examples.space, np.bincount(fold.labels)
-        order = fold.labels.argsort(kind="stable")
-        rows, cost = fold.rows[order], self.C * fold.weights[order]
+        space, (rows, weights, counts) = fold.examples.space, fold.by_class
         if (source := batch.Source.of(space, kernel, rows, counts)) is None:
             return []
-        pairs, fits = np.array(class_pairs(len(counts))), []
+        pairs, cost, fits = np.array(class_pairs(len(counts))), self.C * weights, []
         attempts = batch.attempt_pairs(source, counts, pairs, cost, self.tol, self._max_iter)
         for number, (members, beta, intercept, objective, n_iter, violation) in enumerate(attempts):
             fit = Fit(
                 rows[members], beta, np.array([intercept]), objective, n_iter, violation, False
             )
             if violation > self.tol:
-                start = Unfinished(beta[order[members].argsort()], n_iter)
-                fit = self._solve_svm(space, kernel, fold.pairs[number], start)
+                pair, start = fold.pairs[number], np.empty_like(beta)
+                start[pair.y.argsort(kind="stable")] = beta
+                fit = self._solve_svm(space, kernel, pair, Unfinished(start, n_iter))
             fits.append(fit)
         return fits
 

@@ -78,6 +78,12 @@ class Fold:
         return pairs
 
     @cached_property
+    def by_class(self) -> tuple[Array, Array, Array]:
+        """The rows and their weights, sorted by class, and each class's number of rows."""
+        order = self.labels.argsort(kind="stable")
+        return self.rows[order], self.weights[order], np.bincount(self.labels)
+
+    @cached_property
     def variance(self) -> float:
         return variance(self.examples.X, self.train)
 
