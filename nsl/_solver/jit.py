@@ -9,6 +9,7 @@ from typing import Any
 from llvmlite import ir
 from numba import float64, njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
@@ -48,6 +49,21 @@ class _EntryCache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self.cache_path, name, _SOURCE_DIGEST)
 
 
+class _Interruptible(CPUDispatcher):
+    """Numba wraps a Ctrl-C in SystemErrors if it arrives before a tuple of arrays is returned."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return super().__call__(*arguments)
+        except SystemError as error:
+            cause: BaseException = error
+            while cause.__cause__:
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            raise
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a helper that only other compiled functions call, and that is cached with them."""
     return njit(function, **_OPTIONS, **_NO_PYTHON_ENTRY)
@@ -56,6 +72,7 @@ def inlined(function: Callable[..., Any]) -> Any:
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use. Infinities pass through, but sums may be reordered."""
     dispatcher: Any = njit(function, nogil=True, **_OPTIONS)
+    dispatcher.__class__ = _Interruptible
     with suppress(RuntimeError):  # No folder is writable.
         dispatcher._cache = _EntryCache(function)
     return dispatcher

@@ -65,6 +65,25 @@ except KeyboardInterrupt:
         process.kill()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_inside_compiled_code_stays_a_keyboard_interrupt():
+    process = start("""
+import signal, numpy as np
+from nsl._solver.points import Layout
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+X = np.ones((2000, 1000))
+Layout.of(X, True)
+for _ in range(5):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        while True:
+            Layout.of(X, True)
+    except KeyboardInterrupt:
+        print("interrupted")
+""")
+    assert process.communicate()[0] == 5 * "interrupted\n"
+
+
 def test_the_estimators_load_no_heavy_package():
     process = start("""
 import sys, nsl
